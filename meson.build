@@ -1,0 +1,37 @@
+project(
+  'pgen',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu17', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DPGEN_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+
+strict_warnings = cc.get_supported_arguments(
+  '-Wconversion',
+  '-Wformat=2',
+  '-Wimplicit-fallthrough',
+  '-Wmissing-prototypes',
+  '-Wpointer-arith',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wundef',
+  '-Wvla',
+  '-Wwrite-strings',
+)
+
+libraries = [
+  dependency('threads'),
+  dependency('libelf'),
+  dependency('capstone', include_type: 'system'),
+  dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true),
+  dependency('libzstd'),
+  dependency('libdeflate'),
+]
+cc.has_header('dwarf.h', required: true) # libdw's, for its constants alone
+
+subdir('src')
+pgen = executable('pgen', 'src/main.c', dependencies: libpgen, c_args: strict_warnings, install: true)

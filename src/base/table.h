@@ -1,0 +1,84 @@
+/* An open-addressing hash table with linear probing, hashed with xxHash. A zeroed table is empty.
+ *
+ * A slot is any struct whose first member is named `key`; the rest of a new slot is zero. A key has no padding, and
+ * its size is a multiple of 4, up to 32 bytes.
+ * Look-ups are inlined with constant sizes, since one of them is the innermost loop of the program.
+ */
+#pragma once
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/vector.h"
+
+struct table {
+    char *slots; /* mask + 1 of them, then one for the key of all zeros, which elsewhere marks an empty slot */
+    size_t mask, count;
+    uint32_t key_size, slot_size;
+    bool has_zero_key;
+};
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+static inline uint64_t hash_bytes(const void *bytes, size_t size)
+{
+    return XXH3_64bits(bytes, size);
+}
+
+ALWAYS_INLINE bool table_key_is_zero(const void *key, size_t key_size)
+{
+    static const char zeros[32];
+    return memcmp(key, zeros, key_size) == 0;
+}
+
+/* Seeded with the size: else copying a table into a smaller one, slot by slot, would pile its keys up in one place. */
+ALWAYS_INLINE size_t table_hash(const struct table *table, const void *key, size_t key_size)
+{
+    return XXH3_64bits_withSeed(key, key_size, table->mask);
+}
+
+ALWAYS_INLINE void *table_probe(const struct table *table, const void *key, size_t key_size, size_t slot_size)
+{
+    if (__builtin_expect(!table->slots, 0))
+        return NULL;
+    if (__builtin_expect(table_key_is_zero(key, key_size), 0))
+        return table->has_zero_key ? table->slots + (table->mask + 1) * slot_size : NULL;
+    for (size_t index = table_hash(table, key, key_size);; index++) {
+        char *slot = table->slots + (index & table->mask) * slot_size;
+        if (__builtin_expect(memcmp(slot, key, key_size) == 0, 1))
+            return slot;
+        if (table_key_is_zero(slot, key_size))
+            return NULL;
+    }
+}
+
+/* Adds a key that is not in the table. */
+__attribute__((returns_nonnull)) void *table_add(struct table *table, const void *key, size_t key_size,
+                                                 size_t slot_size);
+
+/* The slot of `type` with the given key, or NULL. */
+#define table_find(table, type, ...)                                                                                   \
+    ({                                                                                                                 \
+        typeof(((type *)0)->key) sought_ = __VA_ARGS__;                                                                \
+        (type *)table_probe(table, &sought_, sizeof sought_, sizeof(type));                                            \
+    })
+
+/* The slot of `type` with the given key, added if need be. It moves when another key is added. */
+#define table_slot(table, type, ...)                                                                                   \
+    ({                                                                                                                 \
+        typeof(((type *)0)->key) key_ = __VA_ARGS__;                                                                   \
+        void *slot_ = table_probe(table, &key_, sizeof key_, sizeof(type));                                            \
+        if (__builtin_expect(!slot_, 0)) {                                                                             \
+            typeof(key_) copy_ = key_; /* so that key_ can stay in registers */                                        \
+            slot_ = table_add(table, &copy_, sizeof copy_, sizeof(type));                                              \
+        }                                                                                                              \
+        (type *)slot_;                                                                                                 \
+    })
+
+/* The used slot after `previous`, or the first if that is NULL. The order means nothing. */
+void *table_next(const struct table *table, const void *previous);
+#define table_each(type, slot, table) for (type *slot = table_next(table, NULL); slot; slot = table_next(table, slot))
+
+/* Empties the table, and keeps its memory. */
+void table_clear(struct table *table);
+void table_free(struct table *table);

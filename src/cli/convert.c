@@ -1,0 +1,139 @@
+#include "cli/convert.h"
+
+#include "base/output_file.h"
+#include "cli/closing.h"
+#include "cli/destination.h"
+#include "cli/messages.h"
+#include "cli/progress.h"
+#include "profile/build/fit.h"
+#include "profile/count/choice.h"
+
+struct result {
+    char *path;
+    struct product product;
+};
+
+struct conversion {
+    const struct options *options;
+    struct workers workers;
+    struct inputs inputs;
+    struct census census;
+    bool *used_events;
+    VECTOR(struct result) results; /* by binary */
+};
+
+static struct error *count_recording(struct conversion *conversion, size_t index)
+{
+    CLEANUP(input_file_close) struct input_file file;
+    TRY(inputs_take_recording(&file, &conversion->inputs, index));
+    CLEANUP(recording_close) struct recording recording;
+    TRY(recording_open(&recording, &file, &conversion->workers));
+    vector_each (stream, &recording.streams)
+        inputs_remember(&conversion->inputs, &stream->file);
+    TRY(choice_check_trace(&recording, conversion->options->event));
+    return census_add(&conversion->census, &recording, &conversion->workers);
+}
+
+static struct error *count_all(struct conversion *conversion)
+{
+    const struct inputs *inputs = &conversion->inputs;
+    struct census *census = &conversion->census;
+    if (inputs->recordings.count == 0)
+        return error_usage(error_hint(error_new(NULL, "give a recording too, as in: pgen perf.data %s", text_shell_word(inputs->programs.items[0]->binary.path).text),
+                                      "`perf record ./PROGRAM` makes one"));
+    vector_append(&census->pids, conversion->options->pids.items, conversion->options->pids.count);
+    vector_each (program, &inputs->programs)
+        TRY(targets_add(&census->targets, &(*program)->binary));
+    for (size_t i = 0; i < inputs->recordings.count; i++)
+        TRY(count_recording(conversion, i));
+    if (inputs->programs.count == 0)
+        return error_usage(choice_list_binaries(error_new(NULL, "give the binary to make a profile for, too"), census));
+    conversion->used_events = memory_zeroed(census->events.count, sizeof(bool));
+    return NULL;
+}
+
+static struct error *check_fit(const struct conversion *conversion, const struct choice *choice, uint32_t target)
+{
+    const struct program *program = conversion->inputs.programs.items[target];
+    if (!conversion->census.targets.items[target].is_unchecked)
+        return NULL;
+    /* Kernels and modules have code where the file does not say. */
+    if (!binary_is_patched(&program->binary) && choice->samples_astray > choice->samples / 4)
+        return fit_failure(program, choice->samples_astray, choice->samples, "samples are where it has no code");
+    return fit_check(&choice->counts, program);
+}
+
+static struct error *make_profile(struct conversion *conversion, uint32_t target)
+{
+    const struct options *options = conversion->options;
+    const struct inputs *inputs = &conversion->inputs;
+    struct program *program = inputs->programs.items[target];
+    const char *recordings = inputs->recordings.count == 1 ? inputs->recordings.items[0].path : "the set of recordings";
+    CLEANUP(choice_free) struct choice choice;
+    TRY(choice_make(&choice, &conversion->census, target, options->event, recordings));
+    conversion->used_events[choice.event - conversion->census.events.items] = true;
+    fit_mend_fused_branches(&choice.counts, program);
+    TRY(check_fit(conversion, &choice, target));
+
+    const struct format *format = format_find(options->format);
+    vector_push(&conversion->results, (struct result){0});
+    struct result *result = vector_last(&conversion->results);
+    TRY(destination_choose(&result->path, options, inputs, &program->binary, format));
+    return format->make(&result->product, &(struct order){options, program, &choice.counts});
+}
+
+static struct error *make_all(struct conversion *conversion)
+{
+    CLEANUP(progress_stop) struct progress progress;
+    progress_start(&progress, &conversion->workers, conversion->options->quiet);
+    TRY(count_all(conversion));
+    for (uint32_t target = 0; target < conversion->inputs.programs.count; target++)
+        TRY(make_profile(conversion, target));
+    return NULL;
+}
+
+static struct error *write_all(const struct conversion *conversion)
+{
+    TRY(destination_prepare(conversion->options, &conversion->inputs));
+    AUTO_VECTOR VECTOR(struct output_file) files = {0};
+    vector_each (result, &conversion->results)
+        vector_push(&files, (struct output_file){result->path, result->product.contents});
+    return output_files_write(files.items, files.count);
+}
+
+static void print_closing_lines(const struct conversion *conversion)
+{
+    AUTO_VECTOR struct buffer lines = {0};
+    closing_add_events(&lines, &conversion->census, conversion->used_events);
+    closing_add_shortfall(&lines, &conversion->census);
+    vector_each (result, &conversion->results) {
+        buffer_bytes(&lines, result->product.notes.items, result->product.notes.count);
+        if (strcmp(result->path, "-") != 0)
+            message_add(&lines, "wrote %s; use it with: %s%s", result->path, result->product.consumer, text_shell_word(result->path).text);
+    }
+    fputs(buffer_string(&lines), stderr);
+}
+
+static void free_conversion(struct conversion *conversion)
+{
+    vector_each (result, &conversion->results) {
+        free(result->path);
+        vector_free(&result->product.contents);
+        vector_free(&result->product.notes);
+    }
+    vector_free(&conversion->results);
+    free(conversion->used_events);
+    census_free(&conversion->census);
+    inputs_free(&conversion->inputs);
+}
+
+struct error *convert_run(const struct options *options)
+{
+    CLEANUP(free_conversion) struct conversion conversion = {.options = options, .workers.count = (unsigned)options->threads};
+    TRY(inputs_open(&conversion.inputs, options, &conversion.workers));
+    TRY(make_all(&conversion));
+    TRY(write_all(&conversion));
+    if (!options->quiet)
+        print_closing_lines(&conversion);
+    return NULL;
+}

@@ -1,0 +1,11 @@
+/* Where each binary's profile goes. */
+#pragma once
+
+#include "cli/formats.h"
+#include "cli/inputs.h"
+
+/* The caller frees `*path`. Refuses to name an input. */
+MUST_USE struct error *destination_choose(char **path, const struct options *options, const struct inputs *inputs,
+                                          const struct binary *binary, const struct format *format);
+/* Makes the folder that -o names for several binaries, if it is not there. */
+MUST_USE struct error *destination_prepare(const struct options *options, const struct inputs *inputs);

@@ -1,0 +1,75 @@
+#include "disasm/code.h"
+
+#include "base/sort.h"
+
+enum { KIND_SHIFT = 4, LENGTH_MASK = 15 };
+
+bool code_open(struct code *code, uint16_t machine, const struct workers *workers)
+{
+    *code = (struct code){.machine = machine};
+    struct decoder *first = decoder_new(machine);
+    if (!first)
+        return false;
+    /* capstone 4 sorts a global table when it first meets a register operand, which must not happen on two threads. */
+    decoder_decode(first, (struct bytes){(const uint8_t *)"\x01\xc0\x00\x00", 4}, 0);
+    for (unsigned worker = 0; worker < workers->count; worker++)
+        vector_push(&code->decoders, worker == 0 ? first : NULL);
+    return true;
+}
+
+void code_add_region(struct code *code, uint64_t start, struct bytes bytes)
+{
+    vector_push(&code->regions, (struct code_region){start, start + bytes.size, bytes.data, memory_map(bytes.size)});
+}
+
+void code_close(struct code *code)
+{
+    vector_each (region, &code->regions)
+        memory_unmap((void *)region->known, region->end - region->start);
+    vector_each (decoder, &code->decoders)
+        decoder_free(*decoder);
+    vector_free(&code->regions);
+    vector_free(&code->decoders);
+}
+
+bool code_contains(const struct code *code, uint64_t address)
+{
+    return vector_covering(&code->regions, address);
+}
+
+struct code_reader code_reader(const struct code *code, unsigned worker)
+{
+    return (struct code_reader){.code = code, .decoder = &code->decoders.items[worker]};
+}
+
+static const struct code_region *region_of(struct code_reader *reader, uint64_t address)
+{
+    if (!reader->region || address < reader->region->start || address >= reader->region->end)
+        reader->region = vector_covering(&reader->code->regions, address);
+    return reader->region;
+}
+
+struct instruction code_decode(struct code_reader *reader, uint64_t address)
+{
+    const struct code_region *region = region_of(reader, address);
+    if (!region)
+        return (struct instruction){0};
+    if (!*reader->decoder)
+        *reader->decoder = decoder_new(reader->code->machine);
+    size_t offset = address - region->start;
+    struct instruction instruction =
+        decoder_decode(*reader->decoder, (struct bytes){region->bytes + offset, region->end - address}, address);
+    /* Threads that race here store the same value. */
+    atomic_store_explicit(&region->known[offset], (uint8_t)(instruction.kind << KIND_SHIFT | instruction.length),
+                          memory_order_relaxed);
+    return instruction;
+}
+
+struct instruction code_at(struct code_reader *reader, uint64_t address)
+{
+    const struct code_region *region = region_of(reader, address);
+    uint8_t known = region ? atomic_load_explicit(&region->known[address - region->start], memory_order_relaxed) : 0;
+    if (!known)
+        return code_decode(reader, address);
+    return (struct instruction){.length = known & LENGTH_MASK, .kind = (enum instruction_kind)(known >> KIND_SHIFT)};
+}

@@ -1,0 +1,37 @@
+/* A binary's code, decoded only where someone looks, and only once. Threads may look at the same time. */
+#pragma once
+
+#include "base/parallel.h"
+#include "disasm/decoder.h"
+
+struct code_region {
+    uint64_t start, end;
+    const uint8_t *bytes;
+    _Atomic uint8_t *known; /* for each byte, the length and kind of the instruction there, or 0 */
+};
+
+struct code {
+    uint16_t machine;
+    VECTOR(struct code_region) regions;
+    VECTOR(struct decoder *) decoders; /* by worker */
+};
+
+/* One worker's view. It remembers the last region, as the next address is nearly always in it. */
+struct code_reader {
+    const struct code *code;
+    const struct code_region *region;
+    struct decoder **decoder;
+};
+
+/* False if pgen does not know the processor. */
+bool code_open(struct code *code, uint16_t machine, const struct workers *workers);
+/* In order of address. */
+void code_add_region(struct code *code, uint64_t start, struct bytes bytes);
+void code_close(struct code *code);
+bool code_contains(const struct code *code, uint64_t address);
+
+struct code_reader code_reader(const struct code *code, unsigned worker);
+/* The instruction that would start at `address`, without its target. Its length is 0 outside the code. */
+struct instruction code_at(struct code_reader *reader, uint64_t address);
+/* The same with its target, which is not remembered. */
+struct instruction code_decode(struct code_reader *reader, uint64_t address);

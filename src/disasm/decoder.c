@@ -1,0 +1,95 @@
+#include "disasm/decoder.h"
+
+#include <ctype.h>
+#include <elf.h>
+
+#include "base/vector.h"
+#include "disasm/architecture.h"
+
+static const struct {
+    uint16_t machine;
+    const struct architecture *architecture;
+} architectures[] = {
+    {EM_X86_64, &architecture_x86_64},
+    {EM_386, &architecture_i386},
+    {EM_AARCH64, &architecture_aarch64},
+};
+
+struct decoder {
+    const struct architecture *architecture;
+    csh handle;
+    cs_insn *decoded;
+};
+
+struct decoder *decoder_new(uint16_t machine)
+{
+    for (size_t i = 0; i < COUNT_OF(architectures); i++) {
+        const struct architecture *architecture = architectures[i].architecture;
+        csh handle;
+        if (architectures[i].machine != machine ||
+            cs_open(architecture->capstone_architecture, architecture->capstone_mode, &handle) != CS_ERR_OK)
+            continue;
+        struct decoder *decoder = memory_zeroed(1, sizeof *decoder);
+        *decoder = (struct decoder){architecture, handle, cs_malloc(handle)};
+        if (!decoder->decoded)
+            memory_exhausted();
+        return decoder;
+    }
+    return NULL;
+}
+
+/* Prefixes come before a mnemonic, and a branch's target after its other operands. */
+static const char *last_word(const char *text)
+{
+    const char *space = strrchr(text, ' ');
+    return space ? space + 1 : text;
+}
+
+static const struct mnemonic_rule *find_rule(const struct mnemonic_rule *rule, const char *mnemonic)
+{
+    for (; rule->pattern; rule++) {
+        size_t same = 0;
+        while (mnemonic[same] && mnemonic[same] == rule->pattern[same])
+            same++;
+        if (rule->pattern[same] == '*' || rule->pattern[same] == mnemonic[same])
+            break;
+    }
+    return rule;
+}
+
+/* The operand's text is there anyway, while capstone's detail mode would slow every instruction by a fifth. */
+static bool read_target(const char *operands, uint64_t *target)
+{
+    const char *number = last_word(operands);
+    number += *number == '#';
+    char *end;
+    *target = strtoull(number, &end, 0);
+    return isdigit((unsigned char)*number) && !*end;
+}
+
+struct instruction decoder_decode(struct decoder *decoder, struct bytes bytes, uint64_t address)
+{
+    struct bytes rest = bytes;
+    uint64_t next = address;
+    const struct mnemonic_rule *rule = NULL;
+    if (cs_disasm_iter(decoder->handle, &rest.data, &rest.size, &next, decoder->decoded))
+        rule = find_rule(decoder->architecture->rules, last_word(decoder->decoded->mnemonic));
+    if (!rule || rule->is_missized)
+        return decoder->architecture->read_encoding(cursor_over(bytes), address);
+
+    struct instruction instruction = {.length = (uint8_t)decoder->decoded->size, .kind = rule->kind};
+    if (instruction_is_direct(rule->kind) && !read_target(decoder->decoded->op_str, &instruction.target)) {
+        instruction.kind = rule->kind == INSTRUCTION_CALL ? INSTRUCTION_INDIRECT_CALL : INSTRUCTION_INDIRECT_JUMP;
+        instruction.target = 0;
+    }
+    return instruction;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    if (!decoder)
+        return;
+    cs_free(decoder->decoded, 1);
+    cs_close(&decoder->handle);
+    free(decoder);
+}

@@ -1,0 +1,44 @@
+#include "perfdata/recording.h"
+
+#include "perfdata/address_space.h"
+#include "perfdata/container.h"
+#include "perfdata/feature.h"
+#include "perfdata/sideband.h"
+#include "perfdata/survey.h"
+
+bool recording_recognizes(const struct input_file *file)
+{
+    return container_recognizes(file);
+}
+
+struct error *recording_open(struct recording *recording, struct input_file *file, struct workers *workers)
+{
+    *recording = (struct recording){0};
+    recording->path = names_intern(&recording->strings, file->path, strlen(file->path));
+    TRY(container_open(recording, file));
+    AUTO_VECTOR struct buffer sideband = {0};
+    vector_each (stream, &recording->streams)
+        TRY(survey_stream(recording, stream, workers, &sideband));
+    TRY(sideband_read(recording, &sideband));
+    if (recording->is_from_perf_stat && recording->sample_count == 0)
+        return error_hint(error_new(recording->path, "holds the totals of `perf stat record`, not samples"),
+                          "record with: perf record ./PROGRAM");
+    feature_apply_build_ids(recording);
+    address_space_build(recording);
+    return NULL;
+}
+
+void recording_close(struct recording *recording)
+{
+    vector_each (stream, &recording->streams) {
+        input_file_close(&stream->file);
+        vector_free(&stream->batches);
+    }
+    vector_free(&recording->streams);
+    events_free(&recording->events);
+    vector_free(&recording->objects);
+    vector_free(&recording->changes);
+    timeline_free(&recording->mappings);
+    names_free(&recording->strings);
+    table_free(&recording->stated_build_ids);
+}

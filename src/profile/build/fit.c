@@ -1,0 +1,97 @@
+#include "profile/build/fit.h"
+
+#include "disasm/blocks.h"
+
+struct moved_source {
+    uint64_t key, jump;
+};
+
+/* Hardware makes a few odd entries, so it takes several places, or most of the samples, to prove a misfit. */
+enum { FEW_PLACES = 4 };
+
+struct verdict {
+    uint64_t total, misfits, misfit_places;
+};
+
+void fit_mend_fused_branches(struct counts *counts, const struct program *program)
+{
+    struct code_reader reader = code_reader(&program->code, 0);
+    CLEANUP(table_free) struct table moved = {0};
+    vector_each (trace, &counts->traces) {
+        struct instruction source = code_at(&reader, trace->source);
+        if (source.length == 0 || source.kind != INSTRUCTION_PLAIN)
+            continue;
+        struct instruction next = code_decode(&reader, trace->source + source.length);
+        if (next.kind == INSTRUCTION_CONDITIONAL && next.target == trace->target)
+            table_slot(&moved, struct moved_source, trace->source)->jump = trace->source + source.length;
+    }
+    if (moved.count == 0)
+        return;
+    vector_each (trace, &counts->traces) {
+        const struct moved_source *source = table_find(&moved, struct moved_source, trace->source);
+        const struct moved_source *end = table_find(&moved, struct moved_source, trace->end);
+        trace->source = source ? source->jump : trace->source;
+        trace->end = end ? end->jump : trace->end;
+    }
+    counts_sort_traces(counts);
+}
+
+static void judge(struct verdict *verdict, bool fits, uint64_t count)
+{
+    verdict->total += count;
+    verdict->misfits += fits ? 0 : count;
+    verdict->misfit_places += !fits;
+}
+
+/* A branch that leaves the binary may be an interrupt, which can come at any instruction. */
+static struct verdict judge_branches(const struct counts *counts, const struct program *program)
+{
+    struct code_reader reader = code_reader(&program->code, 0);
+    struct verdict verdict = {0};
+    vector_each (trace, &counts->traces) {
+        if (!is_inside(trace->target) || !code_contains(&program->code, trace->source))
+            continue;
+        struct instruction source = code_decode(&reader, trace->source);
+        judge(&verdict, instruction_is_direct(source.kind) ? source.target == trace->target : instruction_is_branch(source.kind), trace->count);
+    }
+    return verdict;
+}
+
+static struct verdict judge_hits(const struct counts *counts, const struct program *program)
+{
+    struct code_reader reader = code_reader(&program->code, 0);
+    struct verdict verdict = {0};
+    AUTO_VECTOR struct blocks blocks = {0};
+    struct interval function = {0};
+    vector_each (hit, &counts->hits) {
+        if (hit->address >= function.end) {
+            function = program_symbol_extent(program, hit->address);
+            blocks_find(&blocks, &reader, function);
+        }
+        if (function.start < function.end)
+            judge(&verdict, blocks_have_instruction(&blocks, &reader, hit->address), hit->count);
+    }
+    return verdict;
+}
+
+struct error *fit_failure(const struct program *program, uint64_t misfits, uint64_t total, const char *evidence)
+{
+    struct error *error = error_new(program->binary.path, "is not the build that was recorded: %s of the %s",
+                                    text_percent(misfits, total).text, evidence);
+    return error_hint(error, "give pgen the binary that ran, or record this one; linking with -Wl,--build-id makes the check exact");
+}
+
+struct error *fit_check(const struct counts *counts, const struct program *program)
+{
+    if (counts->traces.count > 0) {
+        struct verdict branches = judge_branches(counts, program);
+        bool is_excusable = branches.misfit_places < FEW_PLACES || binary_is_patched(&program->binary);
+        if (branches.misfits > branches.total / (is_excusable ? 2 : 20))
+            return fit_failure(program, branches.misfits, branches.total, "branches do not fit its code");
+        return NULL;
+    }
+    struct verdict hits = judge_hits(counts, program);
+    if (hits.misfit_places >= FEW_PLACES && hits.misfits > hits.total / 4)
+        return fit_failure(program, hits.misfits, hits.total, "samples are in the middle of its instructions");
+    return NULL;
+}

@@ -1,0 +1,41 @@
+#include "profile/build/program.h"
+
+struct error *program_open(struct program *program, struct input_file *file, const char *debug_folder,
+                           const struct workers *workers)
+{
+    *program = (struct program){.workers = workers};
+    struct binary *binary = &program->binary;
+    TRY(binary_open(binary, file, debug_folder));
+    if (!code_open(&program->code, binary->image.machine, workers))
+        return error_hint(error_new(binary->path, "is for a processor that pgen cannot decode (ELF machine %u)", binary->image.machine),
+                          "pgen reads binaries for x86 and AArch64");
+    vector_each (section, &binary->code)
+        if (!section->is_plt)
+            code_add_region(&program->code, section->start, (struct bytes){section->bytes, section->end - section->start});
+    return NULL;
+}
+
+struct error *program_read_source(struct source_map *map, struct program *program, struct source_query query)
+{
+    if (!program->dwarf)
+        TRY(dwarf_open(&program->dwarf, &program->binary, program->workers));
+    return source_map_read(map, program->dwarf, query);
+}
+
+struct interval program_symbol_extent(const struct program *program, uint64_t address)
+{
+    const struct symbols *symbols = &program->binary.symbols;
+    const struct code_region *region = vector_covering(&program->code.regions, address);
+    size_t next = vector_count_up_to(symbols, start, address);
+    if (!region || next == 0 || symbols->items[next - 1].start < region->start)
+        return (struct interval){0};
+    uint64_t end = next < symbols->count ? MIN(symbols->items[next].start, region->end) : region->end;
+    return (struct interval){symbols->items[next - 1].start, end};
+}
+
+void program_close(struct program *program)
+{
+    dwarf_close(program->dwarf);
+    code_close(&program->code);
+    binary_close(&program->binary);
+}

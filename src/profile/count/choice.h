@@ -1,0 +1,21 @@
+/* Choosing the event that a binary's profile is made from. */
+#pragma once
+
+#include "profile/count/census.h"
+
+struct choice {
+    const struct pooled_event *event;
+    struct counts counts;
+    uint64_t samples;        /* in the mappings of the target */
+    uint64_t samples_astray; /* of those, where it has no code */
+};
+
+/* Picks the best event that has samples in the target, among those called `name` unless that is NULL. If there is none,
+ * the error says why. `recordings` names the input in messages. */
+MUST_USE struct error *choice_make(struct choice *choice, const struct census *census, uint32_t target, const char *name,
+                                   const char *recordings);
+void choice_free(struct choice *choice);
+/* Adds to `error` the files that have most samples. */
+struct error *choice_list_binaries(struct error *error, const struct census *census);
+/* Refuses a raw hardware trace, unless branch stacks were recorded beside it or the user named an event. */
+MUST_USE struct error *choice_check_trace(const struct recording *recording, const char *name);

@@ -1,0 +1,132 @@
+#include "profile/count/tally.h"
+
+#include "base/sort.h"
+#include "perfdata/scan.h"
+
+struct tally_job {
+    struct tally *tally;
+    const struct placement *placement;
+    const struct u64_vector *pids;
+    struct scan scan;
+};
+
+/* The address space of the last sample, which usually serves the next as well. */
+struct cached_moment {
+    struct moment moment;
+    uint32_t pid;
+    bool is_set;
+};
+
+static inline const struct region *regions_at(struct cached_moment *cache, const struct timeline *timeline, uint32_t pid, uint64_t time)
+{
+    if (!cache->is_set || cache->pid != pid || time < cache->moment.first || time > cache->moment.last)
+        *cache = (struct cached_moment){timeline_at(timeline, pid, time), pid, true};
+    return cache->moment.regions;
+}
+
+static int32_t place_of(const struct recording *recording, const struct sample *sample, struct cached_moment caches[2])
+{
+    if (sample->mode >= MODE_HYPERVISOR)
+        return PLACE_GUEST;
+    bool in_kernel = sample->mode == MODE_KERNEL;
+    const struct region *regions = regions_at(&caches[in_kernel], &recording->mappings, in_kernel ? KERNEL_PID : sample->pid, sample->time);
+    const struct region *mapping = region_find(regions, sample->ip);
+    if (mapping)
+        return (int32_t)recording->changes.items[mapping->value].object;
+    return in_kernel ? PLACE_KERNEL : PLACE_UNMAPPED;
+}
+
+static void count_sample(struct worker_tally *own, struct event_tally *event, const struct sample *sample, struct view view)
+{
+    event->periods.count++;
+    event->periods.sum += sample->period;
+    event->periods.sum_of_squares += (unsigned __int128)sample->period * sample->period;
+    if (sample->mode >= MODE_GUEST_KERNEL) /* a guest's addresses mean nothing in the host's address spaces */
+        return;
+    uint32_t position = view_position(view, sample->ip);
+    if (position != OUTSIDE) {
+        struct hit_slot *hit = table_slot(&event->hits, struct hit_slot, position);
+        hit->count++;
+        hit->weight += sample->period;
+    }
+    if (sample->event->branches >= BRANCHES_FILTERED)
+        branch_stack_count(&event->traces, &own->left_out, sample, view);
+}
+
+static bool is_wanted(const struct u64_vector *pids, uint32_t pid)
+{
+    size_t within = count_up_to(pids->items, pids->count, sizeof(uint64_t), 0, pid);
+    return pids->count == 0 || (within > 0 && pids->items[within - 1] == pid);
+}
+
+static struct error *tally_part(void *argument, size_t index, unsigned worker)
+{
+    struct tally_job *job = argument;
+    const struct recording *recording = job->tally->recording;
+    const struct timeline *windows = &job->placement->windows;
+    struct worker_tally *own = &job->tally->workers.items[worker];
+    if (!own->events)
+        own->events = memory_zeroed(recording->events.count, sizeof *own->events);
+    struct cached_moment mappings[2] = {0}, user_windows = {0}, kernel_windows = {0};
+    struct sample_reader reader = scan_open_part(&job->scan, index);
+    for (struct sample sample; scan_next_sample(&reader, &sample);) {
+        if (!is_wanted(job->pids, sample.pid)) {
+            own->other_pids++;
+            continue;
+        }
+        uint32_t event = (uint32_t)(sample.event - recording->events.items);
+        table_slot(&own->shares, struct share_slot, {event, sample.pid, place_of(recording, &sample, mappings)})->count++;
+        struct view view = {regions_at(&user_windows, windows, sample.pid, sample.time),
+                            regions_at(&kernel_windows, windows, KERNEL_PID, sample.time)};
+        count_sample(own, &own->events[event], &sample, view);
+    }
+    return scan_close_part(&reader);
+}
+
+struct error *tally_recording(struct tally *tally, const struct recording *recording, const struct placement *placement,
+                              const struct u64_vector *pids, struct workers *workers)
+{
+    *tally = (struct tally){recording, .workers = {parallel_allocate(workers, sizeof(struct worker_tally)), workers->count}};
+    struct tally_job job = {.tally = tally, .placement = placement, .pids = pids};
+    scan_begin(&job.scan, recording, workers);
+    struct error *error = parallel_for(workers, job.scan.parts.count, tally_part, &job);
+    tally->damaged_samples = job.scan.damaged_samples;
+    scan_end(&job.scan);
+    return error;
+}
+
+struct period_sums tally_periods(const struct tally *tally, size_t event)
+{
+    struct period_sums total = {0};
+    vector_each (worker, &tally->workers) {
+        if (!worker->events)
+            continue;
+        total.count += worker->events[event].periods.count;
+        total.sum += worker->events[event].periods.sum;
+        total.sum_of_squares += worker->events[event].periods.sum_of_squares;
+    }
+    return total;
+}
+
+const char *tally_place_name(const struct tally *tally, int32_t place)
+{
+    switch (place) {
+    case PLACE_UNMAPPED: return "[unmapped]";
+    case PLACE_KERNEL: return KERNEL_PATH;
+    case PLACE_GUEST: return "[guest]";
+    default: return tally->recording->objects.items[place].path;
+    }
+}
+
+void tally_free(struct tally *tally)
+{
+    vector_each (worker, &tally->workers) {
+        for (size_t i = 0; worker->events && i < tally->recording->events.count; i++) {
+            table_free(&worker->events[i].traces);
+            table_free(&worker->events[i].hits);
+        }
+        free(worker->events);
+        table_free(&worker->shares);
+    }
+    free(tally->workers.items);
+}

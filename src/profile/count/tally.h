@@ -1,0 +1,53 @@
+/* Counts the samples of one recording, each thread into tables of its own. */
+#pragma once
+
+#include "profile/count/branch_stack.h"
+
+/* Places that stand in for an object. */
+enum { PLACE_UNMAPPED = -1, PLACE_KERNEL = -2, PLACE_GUEST = -3 };
+
+struct hit_slot {
+    uint32_t key; /* a position */
+    uint64_t count, weight;
+};
+
+/* Where samples fell. */
+struct share_slot {
+    struct share_key {
+        uint32_t event, pid;
+        int32_t place; /* an index into the recording's objects, or one of the above */
+    } key;
+    uint64_t count;
+};
+
+struct period_sums {
+    uint64_t count;
+    unsigned __int128 sum, sum_of_squares;
+};
+
+struct event_tally {
+    struct table traces, hits;
+    struct period_sums periods;
+};
+
+struct worker_tally {
+    struct event_tally *events; /* by the recording's index */
+    struct table shares;
+    struct false_entries left_out;
+    uint64_t other_pids; /* samples that the filter kept out */
+} PER_WORKER;
+
+struct tally {
+    const struct recording *recording;
+    ARENA_LIST(struct worker_tally) workers;
+    uint64_t damaged_samples;
+};
+
+/* `pids` is sorted; if it is empty, all processes count. Free the tally even if this fails. */
+MUST_USE struct error *tally_recording(struct tally *tally, const struct recording *recording,
+                                       const struct placement *placement, const struct u64_vector *pids,
+                                       struct workers *workers);
+struct period_sums tally_periods(const struct tally *tally, size_t event);
+/* The path of a share's object, or a name in brackets. */
+const char *tally_place_name(const struct tally *tally, int32_t place);
+void tally_free(struct tally *tally);

@@ -1,0 +1,46 @@
+#include "profile/format/name_table.h"
+
+#include "base/sort.h"
+
+struct index_slot {
+    const char *key;
+    uint64_t index;
+};
+
+static void add_names(struct table *indexes, const struct function_profile *function)
+{
+    table_slot(indexes, struct index_slot, function->name);
+    vector_each (record, &function->records)
+        vector_each (target, &record->targets)
+            table_slot(indexes, struct index_slot, target->name);
+    vector_each (inlinee, &function->inlinees)
+        add_names(indexes, inlinee->profile);
+}
+
+struct name_table name_table_build(const struct sample_profile *profile)
+{
+    struct name_table table = {0};
+    vector_each (function, &profile->functions)
+        add_names(&table.indexes, *function);
+    AUTO_VECTOR struct string_vector pointers = {0};
+    table_each (struct index_slot, slot, &table.indexes)
+        vector_push(&pointers, slot->key);
+    vector_sort(&pointers, compare_strings);
+    vector_each (name, &pointers) {
+        if (table.names.count == 0 || strcmp(*name, *vector_last(&table.names)) != 0)
+            vector_push(&table.names, *name);
+        table_slot(&table.indexes, struct index_slot, *name)->index = table.names.count - 1;
+    }
+    return table;
+}
+
+uint64_t name_table_index(const struct name_table *table, const char *name)
+{
+    return table_find(&table->indexes, struct index_slot, name)->index;
+}
+
+void name_table_free(struct name_table *table)
+{
+    vector_free(&table->names);
+    table_free(&table->indexes);
+}

@@ -1,0 +1,55 @@
+#include "profile/model/summary.h"
+
+#include "base/sort.h"
+#include "base/table.h"
+
+static const uint32_t cutoffs[SUMMARY_CUTOFF_COUNT] = {10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
+                                                       800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
+
+struct frequency {
+    uint64_t key; /* a count */
+    uint64_t records;
+};
+
+static void add_counts(struct summary *summary, struct table *frequencies, const struct function_profile *function)
+{
+    summary->record_count += function->records.count;
+    vector_each (record, &function->records) {
+        if (record->count == 0)
+            continue;
+        summary->sum += record->count;
+        summary->largest = MAX(summary->largest, record->count);
+        table_slot(frequencies, struct frequency, record->count)->records++;
+    }
+    vector_each (inlinee, &function->inlinees)
+        add_counts(summary, frequencies, inlinee->profile);
+}
+
+struct summary summary_compute(const struct sample_profile *profile)
+{
+    struct summary summary = {.function_count = profile->functions.count};
+    CLEANUP(table_free) struct table frequencies = {0};
+    vector_each (function, &profile->functions) {
+        summary.largest_head = MAX(summary.largest_head, (*function)->head);
+        add_counts(&summary, &frequencies, *function);
+    }
+    AUTO_VECTOR VECTOR(struct frequency) untaken = {0};
+    table_each (struct frequency, frequency, &frequencies)
+        vector_push(&untaken, *frequency);
+    vector_sort_by(&untaken, key);
+
+    struct summary_entry entry = {0};
+    uint64_t taken = 0;
+    for (size_t i = 0; i < SUMMARY_CUTOFF_COUNT; i++) {
+        entry.cutoff = cutoffs[i];
+        uint64_t goal = (uint64_t)((unsigned __int128)summary.sum * entry.cutoff / CUTOFF_SCALE);
+        while (taken < goal && untaken.count > 0) {
+            struct frequency largest = untaken.items[--untaken.count];
+            taken += largest.key * largest.records;
+            entry.smallest = largest.key;
+            entry.how_many += largest.records;
+        }
+        summary.entries[i] = entry;
+    }
+    return summary;
+}
