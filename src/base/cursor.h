@@ -125,7 +125,7 @@ static inline uint32_t cursor_u32_at(struct cursor cursor, uint64_t offset)
     return cursor_u32(&cursor);
 }
 
-static inline uint64_t cursor_leb(struct cursor *cursor, bool is_signed)
+static inline __attribute__((always_inline)) uint64_t cursor_leb(struct cursor *cursor, bool is_signed)
 {
     uint64_t value = 0;
     unsigned shift = 0;

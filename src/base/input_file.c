@@ -105,22 +105,19 @@ bool input_file_starts_with(const struct input_file *file, const char *magic)
     return file->bytes.size >= strlen(magic) && memcmp(file->bytes.data, magic, strlen(magic)) == 0;
 }
 
-/* Only speed and memory depend on the advice, so a kernel that refuses it does no harm. */
-static void advise(const struct input_file *file, struct bytes part, int advice)
+/* On each fault Linux maps the pages around it too. That is quicker than MADV_POPULATE_READ, which visits every one. */
+void input_file_prefetch(struct bytes part)
+{
+    enum { FAULT_AROUND_SIZE = 64 << 10 };
+    for (size_t offset = 0; offset < part.size; offset += FAULT_AROUND_SIZE)
+        (void)*(const volatile uint8_t *)(part.data + offset);
+}
+
+void input_file_release(const struct input_file *file, struct bytes part)
 {
     uintptr_t offset = (uintptr_t)part.data - (uintptr_t)file->bytes.data;
     if (!file->is_mapped || part.size == 0 || offset >= file->bytes.size)
         return;
     size_t slack = offset % (size_t)getpagesize();
-    madvise((void *)(part.data - slack), MIN(part.size, file->bytes.size - offset) + slack, advice);
-}
-
-void input_file_prefetch(const struct input_file *file, struct bytes part)
-{
-    advise(file, part, MADV_POPULATE_READ);
-}
-
-void input_file_release(const struct input_file *file, struct bytes part)
-{
-    advise(file, part, MADV_DONTNEED);
+    madvise((void *)(part.data - slack), MIN(part.size, file->bytes.size - offset) + slack, MADV_DONTNEED);
 }

@@ -24,7 +24,7 @@ void input_file_close(struct input_file *file);
 
 bool input_file_starts_with(const struct input_file *file, const char *magic);
 
-/* Maps all pages of `part` at once, which is much faster than faulting them in one by one. */
-void input_file_prefetch(const struct input_file *file, struct bytes part);
+/* Maps the pages of `part` now, as the CPU prefetches nothing from a page that is not mapped. */
+void input_file_prefetch(struct bytes part);
 /* Stops the pages of `part` from counting as resident. They can still be read. */
 void input_file_release(const struct input_file *file, struct bytes part);

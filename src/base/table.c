@@ -1,6 +1,8 @@
 #include "base/table.h"
 
-enum { FIRST_CAPACITY = 64, CACHE_LINE = 64, SPARSE_UP_TO = 1 << 15 };
+#include <sys/mman.h>
+
+enum { FIRST_CAPACITY = 64, SPARSE_UP_TO = 1 << 15, CACHE_LINE = 64, HUGE_PAGE_SIZE = 2 << 20 };
 
 /* A mispredicted second probe costs more than an empty slot, until the table outgrows the cache. */
 static bool is_full(const struct table *table)
@@ -9,67 +11,53 @@ static bool is_full(const struct table *table)
     return table->count >= (capacity <= SPARSE_UP_TO ? capacity / 4 : capacity / 2);
 }
 
-static char *zero_key_slot(const struct table *table)
+/* Random probes of a large table would miss the TLB on small pages. */
+static char *allocate_slots(size_t size)
 {
-    return table->slots + (table->mask + 1) * table->slot_size;
+    size_t alignment = size > HUGE_PAGE_SIZE / 2 ? HUGE_PAGE_SIZE : CACHE_LINE, padded = roundup(size, alignment);
+    char *slots = aligned_alloc(alignment, padded);
+    if (!slots)
+        memory_exhausted();
+    if (alignment == HUGE_PAGE_SIZE)
+        madvise(slots, MAX(size / HUGE_PAGE_SIZE, 1) * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+    return memset(slots, 0, size);
 }
 
-static bool is_empty(const struct table *table, const char *slot)
-{
-    for (size_t i = 0; i < table->key_size; i += 4)
-        if (!table_key_is_zero(slot + i, 4))
-            return false;
-    return true;
-}
-
-static char *claim_slot(struct table *table, const void *key)
+ALWAYS_INLINE char *claim_slot(struct table *table, const void *key, size_t key_size)
 {
     table->count++;
-    if (is_empty(table, key)) {
+    if (table_key_is_zero(key, key_size)) {
         table->has_zero_key = true;
-        return zero_key_slot(table);
+        return table->slots + (table->mask + 1) * table->slot_size;
     }
-    for (size_t index = table_hash(table, key, table->key_size);; index++) {
+    for (size_t index = table_hash(table, key, key_size);; index++) {
         char *slot = table->slots + (index & table->mask) * table->slot_size;
-        if (is_empty(table, slot))
+        if (table_key_is_zero(slot, key_size))
             return slot;
     }
 }
 
-static void grow(struct table *table)
+ALWAYS_INLINE void *add(struct table *table, const void *key, size_t key_size, size_t slot_size)
 {
-    struct table old = *table;
-    size_t capacity = old.slots ? (old.mask + 1) * (old.mask < SPARSE_UP_TO / 2 ? 4 : 2) : FIRST_CAPACITY;
-    size_t size = roundup((capacity + 1) * old.slot_size, (size_t)CACHE_LINE);
-    table->slots = aligned_alloc(CACHE_LINE, size);
-    if (!table->slots)
-        memory_exhausted();
-    memset(table->slots, 0, size);
-    table->mask = capacity - 1;
-    table->count = 0;
-    table_each (char, slot, &old)
-        memcpy(claim_slot(table, slot), slot, old.slot_size);
-    free(old.slots);
+    if (!table->slots || is_full(table)) {
+        struct table old = *table;
+        size_t capacity = old.slots ? (old.mask + 1) * (old.mask < SPARSE_UP_TO / 2 ? 4 : 2) : FIRST_CAPACITY;
+        *table = (struct table){allocate_slots((capacity + 1) * slot_size), capacity - 1, .slot_size = (uint32_t)slot_size};
+        for (void *slot = NULL; (slot = table_next(&old, slot, key_size, slot_size));)
+            memcpy(claim_slot(table, slot, key_size), slot, slot_size);
+        free(old.slots);
+    }
+    return memcpy(claim_slot(table, key, key_size), key, key_size);
 }
 
 void *table_add(struct table *table, const void *key, size_t key_size, size_t slot_size)
 {
-    table->key_size = (uint32_t)key_size;
-    table->slot_size = (uint32_t)slot_size;
-    if (!table->slots || is_full(table))
-        grow(table);
-    return memcpy(claim_slot(table, key), key, key_size);
-}
-
-void *table_next(const struct table *table, const void *previous)
-{
-    if (!table->slots)
-        return NULL;
-    char *slot = previous ? table->slots + ((const char *)previous - table->slots) + table->slot_size : table->slots;
-    char *last = zero_key_slot(table);
-    while (slot < last && is_empty(table, slot))
-        slot += table->slot_size;
-    return slot < last || (slot == last && table->has_zero_key) ? slot : NULL;
+    switch (key_size) { /* constant sizes make hashing and comparing a few instructions */
+    case 4: return add(table, key, 4, slot_size);
+    case 8: return add(table, key, 8, slot_size);
+    case 16: return add(table, key, 16, slot_size);
+    default: return add(table, key, key_size, slot_size);
+    }
 }
 
 void table_clear(struct table *table)

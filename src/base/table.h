@@ -1,7 +1,6 @@
 /* An open-addressing hash table with linear probing, hashed with xxHash. A zeroed table is empty.
  *
- * A slot is any struct whose first member is named `key`; the rest of a new slot is zero. A key has no padding, and
- * its size is a multiple of 4, up to 32 bytes.
+ * A slot is any struct whose first member is named `key`; the rest of a new slot is zero. A key has no padding.
  * Look-ups are inlined with constant sizes, since one of them is the innermost loop of the program.
  */
 #pragma once
@@ -14,7 +13,7 @@
 struct table {
     char *slots; /* mask + 1 of them, then one for the key of all zeros, which elsewhere marks an empty slot */
     size_t mask, count;
-    uint32_t key_size, slot_size;
+    uint32_t slot_size;
     bool has_zero_key;
 };
 
@@ -27,8 +26,13 @@ static inline uint64_t hash_bytes(const void *bytes, size_t size)
 
 ALWAYS_INLINE bool table_key_is_zero(const void *key, size_t key_size)
 {
-    static const char zeros[32];
-    return memcmp(key, zeros, key_size) == 0;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < key_size; i += sizeof bits) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)key + i, MIN(sizeof word, key_size - i));
+        bits |= word;
+    }
+    return bits == 0;
 }
 
 /* Seeded with the size: else copying a table into a smaller one, slot by slot, would pile its keys up in one place. */
@@ -37,13 +41,19 @@ ALWAYS_INLINE size_t table_hash(const struct table *table, const void *key, size
     return XXH3_64bits_withSeed(key, key_size, table->mask);
 }
 
-ALWAYS_INLINE void *table_probe(const struct table *table, const void *key, size_t key_size, size_t slot_size)
+/* Starts loading the slot where a key with this hash belongs, so that the cache misses of many keys overlap. */
+ALWAYS_INLINE void table_prefetch(const struct table *table, size_t hash, size_t slot_size)
+{
+    __builtin_prefetch((const void *)((uintptr_t)table->slots + (hash & table->mask) * slot_size), 1);
+}
+
+ALWAYS_INLINE void *table_probe(const struct table *table, const void *key, size_t key_size, size_t slot_size, size_t hash)
 {
     if (__builtin_expect(!table->slots, 0))
         return NULL;
     if (__builtin_expect(table_key_is_zero(key, key_size), 0))
         return table->has_zero_key ? table->slots + (table->mask + 1) * slot_size : NULL;
-    for (size_t index = table_hash(table, key, key_size);; index++) {
+    for (size_t index = hash;; index++) {
         char *slot = table->slots + (index & table->mask) * slot_size;
         if (__builtin_expect(memcmp(slot, key, key_size) == 0, 1))
             return slot;
@@ -60,14 +70,14 @@ __attribute__((returns_nonnull)) void *table_add(struct table *table, const void
 #define table_find(table, type, ...)                                                                                   \
     ({                                                                                                                 \
         typeof(((type *)0)->key) sought_ = __VA_ARGS__;                                                                \
-        (type *)table_probe(table, &sought_, sizeof sought_, sizeof(type));                                            \
+        (type *)table_probe(table, &sought_, sizeof sought_, sizeof(type), table_hash(table, &sought_, sizeof sought_));                                            \
     })
 
 /* The slot of `type` with the given key, added if need be. It moves when another key is added. */
 #define table_slot(table, type, ...)                                                                                   \
     ({                                                                                                                 \
         typeof(((type *)0)->key) key_ = __VA_ARGS__;                                                                   \
-        void *slot_ = table_probe(table, &key_, sizeof key_, sizeof(type));                                            \
+        void *slot_ = table_probe(table, &key_, sizeof key_, sizeof(type), table_hash(table, &key_, sizeof key_));                                            \
         if (__builtin_expect(!slot_, 0)) {                                                                             \
             typeof(key_) copy_ = key_; /* so that key_ can stay in registers */                                        \
             slot_ = table_add(table, &copy_, sizeof copy_, sizeof(type));                                              \
@@ -76,8 +86,18 @@ __attribute__((returns_nonnull)) void *table_add(struct table *table, const void
     })
 
 /* The used slot after `previous`, or the first if that is NULL. The order means nothing. */
-void *table_next(const struct table *table, const void *previous);
-#define table_each(type, slot, table) for (type *slot = table_next(table, NULL); slot; slot = table_next(table, slot))
+ALWAYS_INLINE void *table_next(const struct table *table, void *previous, size_t key_size, size_t slot_size)
+{
+    if (!table->slots)
+        return NULL;
+    char *slot = previous ? (char *)previous + slot_size : table->slots, *last = table->slots + (table->mask + 1) * slot_size;
+    while (slot < last && table_key_is_zero(slot, key_size))
+        slot += slot_size;
+    return slot < last || (slot == last && table->has_zero_key) ? slot : NULL;
+}
+
+#define table_each(type, slot, table) \
+    for (type *slot = NULL; (slot = table_next(table, slot, sizeof slot->key, sizeof *slot));)
 
 /* Empties the table, and keeps its memory. */
 void table_clear(struct table *table);

@@ -20,7 +20,10 @@ struct branch_stack {
 static inline struct branch_entry branch_stack_at(struct branch_stack stack, size_t index)
 {
     struct branch_entry entry;
-    memcpy(&entry, stack.entries + index * sizeof entry, sizeof entry);
+    const uint8_t *at = stack.entries + index * sizeof entry;
+    memcpy(&entry.source, at, 8); /* word by word, or gcc copies it through the stack */
+    memcpy(&entry.target, at + 8, 8);
+    memcpy(&entry.flags, at + 16, 8);
     return entry;
 }
 

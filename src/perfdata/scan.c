@@ -35,7 +35,7 @@ struct sample_reader scan_open_part(struct scan *scan, size_t index)
     const struct scan_part *part = &scan->parts.items[index];
     if (part->inflater)
         return (struct sample_reader){.scan = scan, .part = part, .batch.records = cursor_over((struct bytes){0})};
-    input_file_prefetch(&part->stream->file, cursor_rest(part->batch.records));
+    input_file_prefetch(cursor_rest(part->batch.records));
     return (struct sample_reader){.scan = scan, .part = part, .batch = part->batch};
 }
 

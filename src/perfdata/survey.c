@@ -98,7 +98,7 @@ static void guess_and_walk(void *job, size_t index, unsigned worker)
     struct survey *survey = job;
     const struct stream *stream = survey->stream;
     struct chunk *chunk = &survey->chunks.items[index];
-    input_file_prefetch(&stream->file, cursor_rest(chunk->span));
+    input_file_prefetch(cursor_rest(chunk->span));
     size_t skipped = 0, most = index == 0 ? 0 : MIN(cursor_left(&chunk->span), RECORD_MAX_SIZE);
     while (skipped < most && !looks_like_records(batch_from(stream, chunk->span.at + skipped).records))
         skipped++;

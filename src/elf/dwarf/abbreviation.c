@@ -91,9 +91,12 @@ static void read_shapes(struct abbreviations *table, struct abbreviation *abbrev
         table->has_declaration_lines |= shape.attribute == AT_DECL_LINE;
         if (shape.attribute == AT_LOW_PC || shape.attribute == AT_RANGES)
             abbreviation->is_function_with_code = abbreviation->tag == DW_TAG_subprogram;
-        if (abbreviation->lead_count == abbreviation->count && shape.size != VARIABLE_SIZE) {
-            abbreviation->lead_count++;
-            abbreviation->lead_size += shape.size;
+        if (shape.size != VARIABLE_SIZE) {
+            abbreviation->final_size += shape.size;
+        } else {
+            vector_push(&table->leaps, (struct leap){(uint16_t)abbreviation->final_size, shape.form});
+            abbreviation->leap_count++;
+            abbreviation->final_size = 0;
         }
         if (++abbreviation->count > MAX_ATTRIBUTES) /* attributes may take no bytes, and so cost time without bound */
             cursor_fail(cursor);
@@ -102,9 +105,8 @@ static void read_shapes(struct abbreviations *table, struct abbreviation *abbrev
 
 bool abbreviations_read(struct abbreviations *table, struct cursor cursor, struct encoding encoding, uint64_t last_code)
 {
-    table->count = table->shapes.count = 0;
     while (cursor_left(&cursor) > 0) {
-        struct abbreviation abbreviation = {.code = cursor_uleb(&cursor), .first = (uint32_t)table->shapes.count};
+        struct abbreviation abbreviation = {.code = cursor_uleb(&cursor), .first = (uint32_t)table->shapes.count, .first_leap = (uint32_t)table->leaps.count};
         if (abbreviation.code == 0)
             break;
         abbreviation.tag = (uint16_t)cursor_uleb(&cursor);
@@ -127,5 +129,6 @@ const struct abbreviation *abbreviations_search(const struct abbreviations *tabl
 void abbreviations_free(struct abbreviations *table)
 {
     vector_free(&table->shapes);
+    vector_free(&table->leaps);
     vector_free(table);
 }

@@ -44,11 +44,16 @@ struct attribute_shape {
     uint8_t size; /* in bytes, or VARIABLE_SIZE */
 };
 
+/* Some bytes of values with fixed sizes, and then one value without. */
+struct leap {
+    uint16_t size, form;
+};
+
 struct abbreviation {
     uint64_t code;
     uint32_t first, count; /* its attributes, in the table's `shapes` */
-    uint32_t lead_count;   /* so many leading attributes have fixed sizes... */
-    uint32_t lead_size;    /* ...which add up to this, and can be skipped in one step */
+    uint32_t first_leap, leap_count; /* how to skip them, in the table's `leaps`... */
+    uint32_t final_size;             /* ...and then so many bytes */
     uint16_t tag;
     bool has_children, is_function_with_code;
 };
@@ -56,6 +61,7 @@ struct abbreviation {
 struct abbreviations {
     VECTOR_FIELDS(struct abbreviation); /* by code */
     VECTOR(struct attribute_shape) shapes;
+    VECTOR(struct leap) leaps;
     bool has_declaration_lines;
 };
 

@@ -1,6 +1,8 @@
 /* Debugging information entries, and the values of their attributes (DWARF 5, sections 7.5.2 to 7.5.6). */
 #pragma once
 
+#include <dwarf.h>
+
 #include "elf/dwarf/unit.h"
 
 struct value {
@@ -23,23 +25,23 @@ struct entry_place {
 /* Reads a value whose size is not known beforehand. An unknown form fails the cursor. */
 struct value entry_read_variable(const struct unit *unit, uint64_t form, struct cursor *cursor);
 
-/* Steps over the attributes of an entry whose code has been read. */
-static inline void entry_skip(const struct unit *unit, const struct abbreviations *table,
+/* Steps over the attributes of an entry whose code has been read. Most entries are only ever skipped. */
+static inline __attribute__((always_inline)) void entry_skip(const struct unit *unit, const struct abbreviations *table,
                               const struct abbreviation *abbreviation, struct cursor *cursor)
 {
-    uint64_t fixed = abbreviation->lead_size;
-    for (uint32_t i = abbreviation->lead_count; i < abbreviation->count; i++) {
-        const struct attribute_shape *shape = &table->shapes.items[abbreviation->first + i];
-        if (shape->size != VARIABLE_SIZE) {
-            fixed += shape->size;
-            continue;
+    for (uint32_t i = 0; i < abbreviation->leap_count; i++) {
+        struct leap leap = table->leaps.items[abbreviation->first_leap + i];
+        cursor_skip(cursor, leap.size);
+        if (leap.form == DW_FORM_exprloc || leap.form == DW_FORM_addrx || leap.form == DW_FORM_loclistx || leap.form == DW_FORM_rnglistx) {
+            uint64_t number = cursor_uleb(cursor);
+            cursor_skip(cursor, leap.form == DW_FORM_exprloc ? number : 0);
+        } else {
+            struct cursor escaping = *cursor; /* lets the caller's cursor stay in registers */
+            entry_read_variable(unit, leap.form, &escaping);
+            *cursor = escaping;
         }
-        struct cursor escaping = cursor_ahead(*cursor, fixed); /* lets the caller's cursor stay in registers */
-        entry_read_variable(unit, shape->form, &escaping);
-        *cursor = escaping;
-        fixed = 0;
     }
-    cursor_skip(cursor, fixed);
+    cursor_skip(cursor, abbreviation->final_size);
 }
 
 /* Reads the entry at `cursor`, from its code on. False if it is damaged, or only the end of a list of children. */

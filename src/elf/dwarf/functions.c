@@ -192,6 +192,7 @@ struct error *functions_find(struct function_finder *finder, struct unit *unit)
     if (!table)
         return unit_damaged(unit);
     struct cursor cursor = unit->entries;
+    input_file_prefetch(cursor_rest(cursor));
     while (cursor_left(&cursor) > 0) {
         const uint8_t *start = cursor.at;
         uint64_t code = cursor_uleb(&cursor);

@@ -1,7 +1,5 @@
 #include "profile/build/execution.h"
 
-enum { TRACES_PER_TASK = 512 };
-
 struct run_check {
     const struct counts *counts;
     const struct program *program;

@@ -13,17 +13,36 @@ struct verdict {
     uint64_t total, misfits, misfit_places;
 };
 
-void fit_mend_fused_branches(struct counts *counts, const struct program *program)
+struct fused_search {
+    const struct counts *counts;
+    const struct code *code;
+    uint8_t *distances; /* for each trace, from its source to the real one */
+};
+
+static void find_fused(void *job, size_t index, unsigned worker)
 {
-    struct code_reader reader = code_reader(&program->code, 0);
-    CLEANUP(table_free) struct table moved = {0};
-    vector_each (trace, &counts->traces) {
+    struct fused_search *search = job;
+    struct code_reader reader = code_reader(search->code, worker);
+    for (size_t i = index * TRACES_PER_TASK; i < MIN((index + 1) * TRACES_PER_TASK, search->counts->traces.count); i++) {
+        const struct trace *trace = &search->counts->traces.items[i];
         struct instruction source = code_at(&reader, trace->source);
         if (source.length == 0 || source.kind != INSTRUCTION_PLAIN)
             continue;
         struct instruction next = code_decode(&reader, trace->source + source.length);
         if (next.kind == INSTRUCTION_CONDITIONAL && next.target == trace->target)
-            table_slot(&moved, struct moved_source, trace->source)->jump = trace->source + source.length;
+            search->distances[i] = source.length;
+    }
+}
+
+void fit_mend_fused_branches(struct counts *counts, const struct program *program)
+{
+    AUTO_FREE uint8_t *distances = memory_zeroed(counts->traces.count, sizeof *distances);
+    parallel_each(program->workers, howmany(counts->traces.count, TRACES_PER_TASK), find_fused, &(struct fused_search){counts, &program->code, distances});
+    CLEANUP(table_free) struct table moved = {0};
+    for (size_t i = 0; i < counts->traces.count; i++) {
+        uint64_t source = counts->traces.items[i].source;
+        if (distances[i] > 0)
+            table_slot(&moved, struct moved_source, source)->jump = source + distances[i];
     }
     if (moved.count == 0)
         return;

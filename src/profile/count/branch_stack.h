@@ -4,11 +4,23 @@
 #include "perfdata/sample.h"
 #include "profile/count/placement.h"
 
-/* A trace, by position. */
+/* A trace, by position. Whole words, as hashing one that was just stored in halves stalls the CPU. */
 struct trace_key {
-    uint32_t source, target, end;
-    uint32_t is_mispredicted;
+    uint64_t branch; /* the source, then the target in the high half */
+    uint64_t end;
 };
+
+static inline struct trace_key trace_key_make(uint32_t source, uint32_t target, uint32_t end)
+{
+    return (struct trace_key){source | (uint64_t)target << 32, end};
+}
+
+static inline struct trace trace_key_addresses(struct trace_key key, const struct targets *targets, uint32_t target)
+{
+    return (struct trace){.source = targets_address(targets, target, (uint32_t)key.branch),
+                          .target = targets_address(targets, target, (uint32_t)(key.branch >> 32)),
+                          .end = targets_address(targets, target, (uint32_t)key.end)};
+}
 
 struct trace_slot {
     struct trace_key key;

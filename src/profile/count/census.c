@@ -36,8 +36,14 @@ static uint64_t steady_period(struct period_sums periods)
     return variance <= most_deviation * most_deviation ? (uint64_t)(periods.sum / periods.count) : 0;
 }
 
-static void pool_tables(struct pooled_event *pool, const struct event_tally *tally, uint64_t steady)
+static void pool_tables(struct pooled_event *pool, struct event_tally *tally, uint64_t steady)
 {
+    if (!pool->traces.slots) { /* taking over the first table saves filling one like it */
+        pool->traces = tally->traces;
+        tally->traces = (struct table){0};
+        table_each (struct trace_slot, trace, &pool->traces)
+            trace->weight = steady ? trace->count * steady : trace->weight;
+    }
     table_each (struct trace_slot, trace, &tally->traces) {
         struct trace_slot *sum = table_slot(&pool->traces, struct trace_slot, trace->key);
         sum->count += trace->count;
@@ -139,8 +145,8 @@ static void extract_traces(struct counts *counts, const struct targets *targets,
 {
     struct scale scale = {0};
     table_each (struct trace_slot, slot, traces) {
-        struct trace trace = {targets_address(targets, target, slot->key.source), targets_address(targets, target, slot->key.target),
-                              targets_address(targets, target, slot->key.end), slot->weight};
+        struct trace trace = trace_key_addresses(slot->key, targets, target);
+        trace.count = slot->weight;
         if (!is_inside(trace.source) && !is_inside(trace.target))
             continue;
         counts->has_runs |= is_inside(trace.target) && is_inside(trace.end);

@@ -13,6 +13,8 @@ struct trace {
     uint64_t count;
 };
 
+enum { TRACES_PER_TASK = 512 };
+
 /* Samples at one instruction. */
 struct hit {
     uint64_t address, count;

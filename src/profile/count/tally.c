@@ -24,7 +24,7 @@ static inline const struct region *regions_at(struct cached_moment *cache, const
     return cache->moment.regions;
 }
 
-static int32_t place_of(const struct recording *recording, const struct sample *sample, struct cached_moment caches[2])
+static int64_t place_of(const struct recording *recording, const struct sample *sample, struct cached_moment caches[2])
 {
     if (sample->mode >= MODE_HYPERVISOR)
         return PLACE_GUEST;
@@ -32,7 +32,7 @@ static int32_t place_of(const struct recording *recording, const struct sample *
     const struct region *regions = regions_at(&caches[in_kernel], &recording->mappings, in_kernel ? KERNEL_PID : sample->pid, sample->time);
     const struct region *mapping = region_find(regions, sample->ip);
     if (mapping)
-        return (int32_t)recording->changes.items[mapping->value].object;
+        return recording->changes.items[mapping->value].object;
     return in_kernel ? PLACE_KERNEL : PLACE_UNMAPPED;
 }
 
@@ -108,7 +108,7 @@ struct period_sums tally_periods(const struct tally *tally, size_t event)
     return total;
 }
 
-const char *tally_place_name(const struct tally *tally, int32_t place)
+const char *tally_place_name(const struct tally *tally, int64_t place)
 {
     switch (place) {
     case PLACE_UNMAPPED: return "[unmapped]";

@@ -15,7 +15,7 @@ struct hit_slot {
 struct share_slot {
     struct share_key {
         uint32_t event, pid;
-        int32_t place; /* an index into the recording's objects, or one of the above */
+        int64_t place; /* an index into the recording's objects, or one of the above */
     } key;
     uint64_t count;
 };
@@ -49,5 +49,5 @@ MUST_USE struct error *tally_recording(struct tally *tally, const struct recordi
                                        struct workers *workers);
 struct period_sums tally_periods(const struct tally *tally, size_t event);
 /* The path of a share's object, or a name in brackets. */
-const char *tally_place_name(const struct tally *tally, int32_t place);
+const char *tally_place_name(const struct tally *tally, int64_t place);
 void tally_free(struct tally *tally);
