@@ -35,3 +35,4 @@ cc.has_header('dwarf.h', required: true) # libdw's, for its constants alone
 
 subdir('src')
 pgen = executable('pgen', 'src/main.c', dependencies: libpgen, c_args: strict_warnings, install: true)
+subdir('test')
