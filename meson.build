@@ -10,6 +10,10 @@ project(
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DPGEN_VERSION="@0@"'.format(meson.project_version()), language: 'c')
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 strict_warnings = cc.get_supported_arguments(
   '-Wconversion',
   '-Wformat=2',

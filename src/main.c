@@ -2,7 +2,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/output_file.h"
 #include "cli/convert.h"
 #include "cli/messages.h"
 #include "cli/show.h"
@@ -12,7 +11,7 @@ enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 /* Safe in a signal handler. No output is open yet at any point where this can happen, so none is left half written. */
 static _Noreturn void stop(const char *message)
 {
-    descriptor_write(STDERR_FILENO, (struct bytes){(const uint8_t *)message, strlen(message)});
+    (void)!write(STDERR_FILENO, message, strlen(message));
     _exit(EXIT_BAD_INPUT);
 }
 
@@ -25,7 +24,8 @@ static void on_memory_exhausted(void)
 static void on_bus_error(int number)
 {
     (void)number;
-    stop("pgen: an input shrank or became unreadable while it was being read\n  wait until it is complete, and run pgen again\n");
+    stop("pgen: an input shrank or became unreadable while it was being read\n  wait until it is complete, and run "
+         "pgen again\n");
 }
 
 static struct error *run(int count, char **arguments)

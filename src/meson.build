@@ -2,6 +2,7 @@ sources = files(
   'base/arena.c',
   'base/buffer.c',
   'base/build_id.c',
+  'base/compression.c',
   'base/error.c',
   'base/input_file.c',
   'base/interval.c',

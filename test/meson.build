@@ -5,6 +5,7 @@ endif
 
 environment = {
   'PGEN': pgen.full_path(),
+  'SOURCES': meson.project_source_root() / 'src',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 # Tests lean on "zero means the usual".
@@ -31,6 +32,7 @@ foreach name : [
   'containers',
   'disasm',
   'events',
+  'layers',
   'limits',
   'mappings',
   'matching',
@@ -48,3 +50,28 @@ foreach name : [
   )
   test(name, program, env: environment, depends: pgen, protocol: 'tap', suite: 'unit', timeout: 300)
 endforeach
+
+python = find_program('python3', required: false)
+decode = executable('decode', 'e2e/decode.c', dependencies: libpgen, build_by_default: false)
+environment += {
+  'DECODE': decode.full_path(),
+  'PGEN_TEST_CACHE': get_option('test_cache') != '' ? get_option('test_cache') : meson.current_build_dir() / 'cache',
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+foreach name : python.found() ? ['debug_info', 'decoder', 'peer', 'perf'] : []
+  test(
+    name,
+    python,
+    args: files('e2e/test_@0@.py'.format(name)),
+    env: environment,
+    depends: [pgen, decode],
+    protocol: 'tap',
+    suite: name in ['decoder', 'perf'] ? ['e2e', 'serial'] : 'e2e', # TSan would find no threads in those
+    priority: 1,
+    timeout: 900,
+  )
+endforeach
+
+if get_option('fuzz')
+  subdir('fuzz')
+endif

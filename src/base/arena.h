@@ -21,22 +21,22 @@ void arena_free(struct arena *arena);
 #define arena_new(arena, type) ((type *)arena_allocate(arena, sizeof(type)))
 
 /* A small array that grows inside an arena. Its capacity is its count, rounded up to a power of two. */
-#define ARENA_LIST(type)                                                                                               \
-    struct {                                                                                                           \
-        typeof(type) *items;                                                                                           \
-        size_t count;                                                                                                  \
+#define ARENA_LIST(type) \
+    struct { \
+        typeof(type) *items; \
+        size_t count; \
     }
 
 void *arena_open_gap(struct arena *arena, void *items, size_t count, size_t index, size_t item_size);
 
-#define arena_list_insert(arena, list, index, ...)                                                                     \
-    do {                                                                                                               \
-        size_t index_ = (index);                                                                                       \
-        (list)->items = (typeof((list)->items))arena_open_gap(arena, (void *)(list)->items, (list)->count++, index_,   \
-                                                              sizeof *(list)->items);                                  \
-        (list)->items[index_] = __VA_ARGS__;                                                                           \
+#define arena_list_insert(arena, list, index, ...) \
+    do { \
+        size_t index_ = (index); \
+        (list)->items = (typeof((list)->items))arena_open_gap(arena, (void *)(list)->items, (list)->count++, index_, \
+                                                              sizeof *(list)->items); \
+        (list)->items[index_] = __VA_ARGS__; \
     } while (0)
 
-#define arena_list_remove(list, index)                                                                                 \
-    ((list)->count--, memmove((void *)&(list)->items[index], (void *)&(list)->items[(index) + 1],                      \
+#define arena_list_remove(list, index) \
+    ((list)->count--, memmove((void *)&(list)->items[index], (void *)&(list)->items[(index) + 1], \
                               ((list)->count - (index)) * sizeof *(list)->items))

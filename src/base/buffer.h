@@ -3,11 +3,17 @@
 
 #include <stdarg.h>
 
+#include "base/cursor.h"
 #include "base/vector.h"
 
 struct buffer {
     VECTOR_FIELDS(char);
 };
+
+static inline struct bytes buffer_contents(const struct buffer *buffer)
+{
+    return (struct bytes){(const uint8_t *)buffer->items, buffer->count};
+}
 
 static inline void buffer_bytes(struct buffer *buffer, const void *bytes, size_t size)
 {

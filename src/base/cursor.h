@@ -90,7 +90,7 @@ static inline uint64_t cursor_uint(struct cursor *cursor, size_t size)
     const uint8_t *at = cursor->at;
     if (cursor_skip(cursor, size))
         memcpy(&value, at, size);
-    return __builtin_expect(cursor->big_endian, 0) ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
+    return __builtin_expect(cursor->big_endian, 0) ? __builtin_bswap64(value) >> (64 - 8 * size) % 64 : value;
 }
 
 static inline uint8_t cursor_u8(struct cursor *cursor)

@@ -12,11 +12,11 @@ struct error {
 #define MUST_USE __attribute__((warn_unused_result))
 
 /* Passes a failure on to the caller. */
-#define TRY(call)                                                                                                      \
-    do {                                                                                                               \
-        struct error *failure_ = (call);                                                                               \
-        if (failure_)                                                                                                  \
-            return failure_;                                                                                           \
+#define TRY(call) \
+    do { \
+        struct error *failure_ = (call); \
+        if (failure_) \
+            return failure_; \
     } while (0)
 
 /* `path` is the file at fault, or NULL. */

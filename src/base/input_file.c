@@ -29,7 +29,8 @@ static struct error *spool(int *descriptor, const char *path)
     AUTO_FREE char *name = memory_printf("%s/pgen.XXXXXX", folder);
     int copy = mkostemp(name, O_CLOEXEC);
     if (copy < 0)
-        return error_hint(error_from_errno(folder, "keep a copy of the piped input"), "set TMPDIR to a writable folder");
+        return error_hint(error_from_errno(folder, "keep a copy of the piped input"),
+                          "set TMPDIR to a writable folder");
     unlink(name);
     AUTO_CLOSE int stream = *descriptor;
     *descriptor = copy;
@@ -65,7 +66,8 @@ struct error *input_file_open(struct input_file *file, const char *path)
         return NULL;
     void *data = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (data == MAP_FAILED && errno == ENOMEM)
-        return error_hint(error_from_errno(file->path, "map"), "allow more address space than the file's size: ulimit -v");
+        return error_hint(error_from_errno(file->path, "map"),
+                          "allow more address space than the file's size: ulimit -v");
     if (data == MAP_FAILED)
         return error_from_errno(file->path, "map");
     file->bytes = (struct bytes){data, (size_t)size};

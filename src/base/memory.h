@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define CLEANUP(function) __attribute__((cleanup(function)))
@@ -15,6 +16,12 @@ __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *items, size_t count, size_t size);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_printf(const char *format, ...);
 void memory_free_pointer(void *pointer_to_pointer);
+
+/* Starts loading a byte into the cache. It need not exist, so the sum is not made with pointers. */
+static inline __attribute__((always_inline)) void memory_prefetch(const void *base, size_t offset)
+{
+    __builtin_prefetch((const void *)((uintptr_t)base + offset)); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 /* Zeroed pages straight from the kernel: only those that are touched cost anything. */
 __attribute__((returns_nonnull)) void *memory_map(size_t size);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/cursor.h"
 #include "base/error.h"
 
 struct output_file {
@@ -17,8 +16,3 @@ MUST_USE struct error *output_files_write(const struct output_file *files, size_
 bool descriptor_write(int descriptor, struct bytes bytes);
 void descriptor_close(const int *descriptor);
 #define AUTO_CLOSE CLEANUP(descriptor_close)
-
-static inline struct bytes buffer_contents(const struct buffer *buffer)
-{
-    return (struct bytes){(const uint8_t *)buffer->items, buffer->count};
-}

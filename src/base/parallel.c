@@ -79,7 +79,8 @@ static struct error *run_sure_task(void *job, size_t index, unsigned worker)
     return NULL;
 }
 
-void parallel_each(const struct workers *workers, size_t count, void (*task)(void *job, size_t index, unsigned worker), void *job)
+void parallel_each(const struct workers *workers, size_t count, void (*task)(void *job, size_t index, unsigned worker),
+                   void *job)
 {
     error_free(parallel_for(workers, count, run_sure_task, &(struct sure_job){task, job}));
 }

@@ -23,7 +23,8 @@ typedef struct error *parallel_task(void *job, size_t index, unsigned worker);
 MUST_USE struct error *parallel_for(const struct workers *workers, size_t count, parallel_task *task, void *job);
 
 /* The same for tasks that cannot fail. */
-void parallel_each(const struct workers *workers, size_t count, void (*task)(void *job, size_t index, unsigned worker), void *job);
+void parallel_each(const struct workers *workers, size_t count, void (*task)(void *job, size_t index, unsigned worker),
+                   void *job);
 
 /* The number of CPUs that this process may run on. */
 unsigned parallel_cpu_count(void);

@@ -6,10 +6,10 @@
 /* Stable and linear. To order by several members, sort by the least significant first. */
 void sort_by_u64(void *items, size_t count, size_t item_size, size_t key_offset);
 
-#define vector_sort_by(vector, member)                                                                                 \
+#define vector_sort_by(vector, member) \
     sort_by_u64((vector)->items, (vector)->count, sizeof *(vector)->items, offsetof(typeof(*(vector)->items), member))
 
-#define vector_sort(vector, compare)                                                                                   \
+#define vector_sort(vector, compare) \
     ((vector)->count > 1 ? qsort((void *)(vector)->items, (vector)->count, sizeof *(vector)->items, compare) : (void)0)
 
 /* -1, 0 or 1, for comparison functions. */
@@ -23,28 +23,29 @@ static inline size_t count_up_to(const void *items, size_t count, size_t item_si
     size_t low = 0;
     while (count > 0) {
         size_t half = count / 2;
-        bool within = *(const uint64_t *)(const void *)((const char *)items + (low + half) * item_size + key_offset) <= key;
-        low += within ? count - half : 0;
+        uint64_t middle;
+        memcpy(&middle, (const char *)items + (low + half) * item_size + key_offset, sizeof middle);
+        low += middle <= key ? count - half : 0;
         count = half;
     }
     return low;
 }
 
-#define vector_count_up_to(vector, member, key)                                                                        \
+#define vector_count_up_to(vector, member, key) \
     count_up_to((vector)->items, (vector)->count, sizeof *(vector)->items, offsetof(typeof(*(vector)->items), member), \
                 key)
 
 /* The last item whose `member` is at most `key`, or NULL. */
-#define vector_floor(vector, member, key)                                                                              \
-    ({                                                                                                                 \
-        size_t within_ = vector_count_up_to(vector, member, key);                                                      \
-        within_ ? &(vector)->items[within_ - 1] : NULL;                                                                \
+#define vector_floor(vector, member, key) \
+    ({ \
+        size_t within_ = vector_count_up_to(vector, member, key); \
+        within_ ? &(vector)->items[within_ - 1] : NULL; \
     })
 
 /* The item with start <= address < end, or NULL, in a vector of disjoint items sorted by `start`. */
-#define vector_covering(vector, address)                                                                               \
-    ({                                                                                                                 \
-        uint64_t address_ = (address);                                                                                 \
-        typeof(&*(vector)->items) floor_ = vector_floor(vector, start, address_);                                      \
-        (floor_ && address_ < floor_->end) ? floor_ : NULL;                                                            \
+#define vector_covering(vector, address) \
+    ({ \
+        uint64_t address_ = (address); \
+        typeof(&*(vector)->items) floor_ = vector_floor(vector, start, address_); \
+        (floor_ && address_ < floor_->end) ? floor_ : NULL; \
     })

@@ -42,7 +42,8 @@ ALWAYS_INLINE void *add(struct table *table, const void *key, size_t key_size, s
     if (!table->slots || is_full(table)) {
         struct table old = *table;
         size_t capacity = old.slots ? (old.mask + 1) * (old.mask < SPARSE_UP_TO / 2 ? 4 : 2) : FIRST_CAPACITY;
-        *table = (struct table){allocate_slots((capacity + 1) * slot_size), capacity - 1, .slot_size = (uint32_t)slot_size};
+        *table =
+            (struct table){allocate_slots((capacity + 1) * slot_size), capacity - 1, .slot_size = (uint32_t)slot_size};
         for (void *slot = NULL; (slot = table_next(&old, slot, key_size, slot_size));)
             memcpy(claim_slot(table, slot, key_size), slot, slot_size);
         free(old.slots);

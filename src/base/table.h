@@ -44,10 +44,11 @@ ALWAYS_INLINE size_t table_hash(const struct table *table, const void *key, size
 /* Starts loading the slot where a key with this hash belongs, so that the cache misses of many keys overlap. */
 ALWAYS_INLINE void table_prefetch(const struct table *table, size_t hash, size_t slot_size)
 {
-    __builtin_prefetch((const void *)((uintptr_t)table->slots + (hash & table->mask) * slot_size), 1);
+    memory_prefetch(table->slots, (hash & table->mask) * slot_size);
 }
 
-ALWAYS_INLINE void *table_probe(const struct table *table, const void *key, size_t key_size, size_t slot_size, size_t hash)
+ALWAYS_INLINE void *table_probe(const struct table *table, const void *key, size_t key_size, size_t slot_size,
+                                size_t hash)
 {
     if (__builtin_expect(!table->slots, 0))
         return NULL;
@@ -67,22 +68,23 @@ __attribute__((returns_nonnull)) void *table_add(struct table *table, const void
                                                  size_t slot_size);
 
 /* The slot of `type` with the given key, or NULL. */
-#define table_find(table, type, ...)                                                                                   \
-    ({                                                                                                                 \
-        typeof(((type *)0)->key) sought_ = __VA_ARGS__;                                                                \
-        (type *)table_probe(table, &sought_, sizeof sought_, sizeof(type), table_hash(table, &sought_, sizeof sought_));                                            \
+#define table_find(table, type, ...) \
+    ({ \
+        typeof(((type *)0)->key) sought_ = __VA_ARGS__; \
+        (type *)table_probe(table, &sought_, sizeof sought_, sizeof(type), \
+                            table_hash(table, &sought_, sizeof sought_)); \
     })
 
 /* The slot of `type` with the given key, added if need be. It moves when another key is added. */
-#define table_slot(table, type, ...)                                                                                   \
-    ({                                                                                                                 \
-        typeof(((type *)0)->key) key_ = __VA_ARGS__;                                                                   \
-        void *slot_ = table_probe(table, &key_, sizeof key_, sizeof(type), table_hash(table, &key_, sizeof key_));                                            \
-        if (__builtin_expect(!slot_, 0)) {                                                                             \
-            typeof(key_) copy_ = key_; /* so that key_ can stay in registers */                                        \
-            slot_ = table_add(table, &copy_, sizeof copy_, sizeof(type));                                              \
-        }                                                                                                              \
-        (type *)slot_;                                                                                                 \
+#define table_slot(table, type, ...) \
+    ({ \
+        typeof(((type *)0)->key) key_ = __VA_ARGS__; \
+        void *slot_ = table_probe(table, &key_, sizeof key_, sizeof(type), table_hash(table, &key_, sizeof key_)); \
+        if (__builtin_expect(!slot_, 0)) { \
+            typeof(key_) copy_ = key_; /* so that key_ can stay in registers */ \
+            slot_ = table_add(table, &copy_, sizeof copy_, sizeof(type)); \
+        } \
+        (type *)slot_; \
     })
 
 /* The used slot after `previous`, or the first if that is NULL. The order means nothing. */
@@ -90,7 +92,8 @@ ALWAYS_INLINE void *table_next(const struct table *table, void *previous, size_t
 {
     if (!table->slots)
         return NULL;
-    char *slot = previous ? (char *)previous + slot_size : table->slots, *last = table->slots + (table->mask + 1) * slot_size;
+    char *slot = previous ? (char *)previous + slot_size : table->slots,
+         *last = table->slots + (table->mask + 1) * slot_size;
     while (slot < last && table_key_is_zero(slot, key_size))
         slot += slot_size;
     return slot < last || (slot == last && table->has_zero_key) ? slot : NULL;

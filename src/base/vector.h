@@ -9,12 +9,12 @@
 
 #include "base/memory.h"
 
-#define VECTOR_FIELDS(type)                                                                                            \
-    typeof(type) *items;                                                                                               \
+#define VECTOR_FIELDS(type) \
+    typeof(type) *items; \
     size_t count, capacity
-#define VECTOR(type)                                                                                                   \
-    struct {                                                                                                           \
-        VECTOR_FIELDS(type);                                                                                           \
+#define VECTOR(type) \
+    struct { \
+        VECTOR_FIELDS(type); \
     }
 
 struct u64_vector {
@@ -34,32 +34,32 @@ static inline void *vector_grow(void *items, size_t *capacity, size_t needed, si
 }
 
 /* Makes room for `extra` more items. */
-#define vector_reserve(vector, extra)                                                                                  \
-    ((vector)->items = (typeof((vector)->items))vector_grow((void *)(vector)->items, &(vector)->capacity,              \
+#define vector_reserve(vector, extra) \
+    ((vector)->items = (typeof((vector)->items))vector_grow((void *)(vector)->items, &(vector)->capacity, \
                                                             (vector)->count + (extra), sizeof *(vector)->items))
 
-#define vector_push(vector, ...)                                                                                       \
-    do {                                                                                                               \
-        typeof(*(vector)->items) item_ = __VA_ARGS__;                                                                  \
-        vector_reserve(vector, 1);                                                                                     \
-        (vector)->items[(vector)->count++] = item_;                                                                    \
+#define vector_push(vector, ...) \
+    do { \
+        typeof(*(vector)->items) item_ = __VA_ARGS__; \
+        vector_reserve(vector, 1); \
+        (vector)->items[(vector)->count++] = item_; \
     } while (0)
 
-#define vector_append(vector, source, added)                                                                           \
-    do {                                                                                                               \
-        size_t added_ = (added);                                                                                       \
-        if (added_) {                                                                                                  \
-            vector_reserve(vector, added_);                                                                            \
-            memcpy((void *)((vector)->items + (vector)->count), (const void *)(source),                                \
-                   added_ * sizeof *(vector)->items);                                                                  \
-            (vector)->count += added_;                                                                                 \
-        }                                                                                                              \
+#define vector_append(vector, source, added) \
+    do { \
+        size_t added_ = (added); \
+        if (added_) { \
+            vector_reserve(vector, added_); \
+            memcpy((void *)((vector)->items + (vector)->count), (const void *)(source), \
+                   added_ * sizeof *(vector)->items); \
+            (vector)->count += added_; \
+        } \
     } while (0)
 
 #define vector_last(vector) (&(vector)->items[(vector)->count - 1])
 
 /* Loops with `item` pointing at each element of anything that has `items` and `count`. */
-#define vector_each(item, vector)                                                                                      \
+#define vector_each(item, vector) \
     for (typeof(&*(vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
 
 #define vector_free(vector) (free((void *)(vector)->items), (void)memset(vector, 0, sizeof *(vector)))

@@ -38,11 +38,14 @@ static void add_used_event(struct buffer *lines, const struct census *census, co
     const struct event *event = &pool->event;
     AUTO_VECTOR struct buffer shares = {0};
     put_shares(&shares, census, pool);
-    message_add(lines, "%s%s (%s)%s", text_counted(pool->samples, "sample").text, sample_kind(event), event_plain_name(event).text, buffer_string(&shares));
+    message_add(lines, "%s%s (%s)%s", text_counted(pool->samples, "sample").text, sample_kind(event),
+                event_plain_name(event).text, buffer_string(&shares));
     if (event->branches == BRANCHES_FILTERED)
-        message_add(lines, "the filter hides what ran between branches, so lines are counted by sample; `perf record -b` gives better counts");
+        message_add(lines, "the filter hides what ran between branches, so lines are counted by sample; `perf record "
+                           "-b` gives better counts");
     else if (event->branches != BRANCHES_ALL && event_merit(event) == 0)
-        message_add(lines, "warning: %s says little about how often code runs; record cycles or cpu-clock", event_plain_name(event).text);
+        message_add(lines, "warning: %s says little about how often code runs; record cycles or cpu-clock",
+                    event_plain_name(event).text);
 }
 
 void closing_add_events(struct buffer *lines, const struct census *census, const bool *used)
@@ -54,7 +57,8 @@ void closing_add_events(struct buffer *lines, const struct census *census, const
         if (used[i])
             add_used_event(lines, census, pool);
         else if (++unused <= MOST_NAMED)
-            buffer_printf(&others, "%s%s of %s", unused > 1 ? ", " : "", text_counted(pool->samples, "sample").text, event_plain_name(&pool->event).text);
+            buffer_printf(&others, "%s%s of %s", unused > 1 ? ", " : "", text_counted(pool->samples, "sample").text,
+                          event_plain_name(&pool->event).text);
     }
     if (unused > MOST_NAMED)
         buffer_printf(&others, " and those of %s", text_counted(unused - MOST_NAMED, "more event").text);
@@ -69,31 +73,39 @@ void closing_add_shortfall(struct buffer *lines, const struct census *census)
     size_t cut = census->cut_short.count;
     if (cut > 0)
         message_add(lines, "%s%s cut short (perf was killed, or the copy is truncated); every whole record was used",
-                    cut > 1 ? text_counted(cut, "recording").text : census->cut_short.items[0], cut > 1 ? " are" : " is");
+                    cut > 1 ? text_counted(cut, "recording").text : census->cut_short.items[0],
+                    cut > 1 ? " are" : " is");
     if (losses->records > 0)
-        message_add(lines, "perf lost %s; give it a larger buffer with -m, or sample less often", text_counted(losses->records, "record").text);
-    if (losses->samples > 0 && losses->samples != losses->records) /* a newer perf ends by stating the same loss again */
+        message_add(lines, "perf lost %s; give it a larger buffer with -m, or sample less often",
+                    text_counted(losses->records, "record").text);
+    if (losses->samples > 0 &&
+        losses->samples != losses->records) /* a newer perf ends by stating the same loss again */
         message_add(lines, "the kernel lost %s; sample less often", text_counted(losses->samples, "sample").text);
     if (losses->throttles > 0)
-        message_add(lines, "the kernel throttled sampling %s; sample less often, or raise kernel.perf_event_max_sample_rate",
+        message_add(lines,
+                    "the kernel throttled sampling %s; sample less often, or raise kernel.perf_event_max_sample_rate",
                     text_counted(losses->throttles, "time").text);
     if (losses->has_missing_mappings)
         message_add(lines, "perf gave up listing the mappings of a process; raise its --proc-map-timeout");
     if (shortfall->damaged_samples > 0)
         message_add(lines, "dropped %s", text_counted(shortfall->damaged_samples, "damaged sample").text);
     if (shortfall->other_pids > 0)
-        message_add(lines, "left out %s of other processes (--pid)", text_counted(shortfall->other_pids, "sample").text);
+        message_add(lines, "left out %s of other processes (--pid)",
+                    text_counted(shortfall->other_pids, "sample").text);
     if (shortfall->left_out.wrong_path > 0)
-        message_add(lines, "dropped %s that the CPU only speculated on", text_counted(shortfall->left_out.wrong_path, "wrong-path branch").text);
+        message_add(lines, "dropped %s that the CPU only speculated on",
+                    text_counted(shortfall->left_out.wrong_path, "wrong-path branch").text);
     if (shortfall->left_out.doubled > 0)
-        message_add(lines, "dropped %s that the CPU reported twice", text_counted(shortfall->left_out.doubled, "branch").text);
+        message_add(lines, "dropped %s that the CPU reported twice",
+                    text_counted(shortfall->left_out.doubled, "branch").text);
 }
 
 void closing_add_execution(struct buffer *lines, const struct execution *execution)
 {
     if (execution->impossible_runs > 0)
-        message_add(lines, "dropped %s of the ranges between branches, which go backwards or pass a jump",
-                    text_percent(execution->impossible_runs, execution->impossible_runs + execution->possible_runs).text);
+        message_add(
+            lines, "dropped %s of the ranges between branches, which go backwards or pass a jump",
+            text_percent(execution->impossible_runs, execution->impossible_runs + execution->possible_runs).text);
 }
 
 void closing_add_provenance(struct buffer *lines, const struct provenance *provenance)
@@ -101,8 +113,9 @@ void closing_add_provenance(struct buffer *lines, const struct provenance *prove
     uint64_t lost = provenance->thin + provenance->undescribed;
     if (lost <= provenance->total / 100) /* start-up code never has any */
         return;
-    message_add(lines, "left out %s of what ran%s%s, for lack of debug info; %s", text_percent(lost, provenance->total).text,
-                provenance->hottest_lost ? ", most of all in " : "", provenance->hottest_lost ?: "", provenance_cure(provenance));
+    message_add(lines, "left out %s of what ran%s%s, for lack of debug info; %s",
+                text_percent(lost, provenance->total).text, provenance->hottest_lost ? ", most of all in " : "",
+                provenance->hottest_lost ?: "", provenance_cure(provenance));
 }
 
 void closing_add_density(struct buffer *lines, size_t function_count, double density, double enough)
@@ -111,7 +124,8 @@ void closing_add_density(struct buffer *lines, size_t function_count, double den
     if (density >= enough)
         message_add(lines, "%s, density %.1f (enough)", functions.text, density);
     else if (density >= 0.05)
-        message_add(lines, "%s, density %.1f (thin: record %.1f times as long, or as often, to reach %g)", functions.text, density, enough / density, enough);
+        message_add(lines, "%s, density %.1f (thin: record %.1f times as long, or as often, to reach %g)",
+                    functions.text, density, enough / density, enough);
     else
         message_add(lines, "%s, density %.1f (very thin: record a far longer run)", functions.text, density);
 }

@@ -39,7 +39,8 @@ static struct error *count_all(struct conversion *conversion)
     const struct inputs *inputs = &conversion->inputs;
     struct census *census = &conversion->census;
     if (inputs->recordings.count == 0)
-        return error_usage(error_hint(error_new(NULL, "give a recording too, as in: pgen perf.data %s", text_shell_word(inputs->programs.items[0]->binary.path).text),
+        return error_usage(error_hint(error_new(NULL, "give a recording too, as in: pgen perf.data %s",
+                                                text_shell_word(inputs->programs.items[0]->binary.path).text),
                                       "`perf record ./PROGRAM` makes one"));
     vector_append(&census->pids, conversion->options->pids.items, conversion->options->pids.count);
     vector_each (program, &inputs->programs)
@@ -109,7 +110,8 @@ static void print_closing_lines(const struct conversion *conversion)
     vector_each (result, &conversion->results) {
         buffer_bytes(&lines, result->product.notes.items, result->product.notes.count);
         if (strcmp(result->path, "-") != 0)
-            message_add(&lines, "wrote %s; use it with: %s%s", result->path, result->product.consumer, text_shell_word(result->path).text);
+            message_add(&lines, "wrote %s; use it with: %s%s", result->path, result->product.consumer,
+                        text_shell_word(result->path).text);
     }
     fputs(buffer_string(&lines), stderr);
 }
@@ -129,7 +131,8 @@ static void free_conversion(struct conversion *conversion)
 
 struct error *convert_run(const struct options *options)
 {
-    CLEANUP(free_conversion) struct conversion conversion = {.options = options, .workers.count = (unsigned)options->threads};
+    CLEANUP(free_conversion) struct conversion conversion = {.options = options,
+                                                             .workers.count = (unsigned)options->threads};
     TRY(inputs_open(&conversion.inputs, options, &conversion.workers));
     TRY(make_all(&conversion));
     TRY(write_all(&conversion));

@@ -7,7 +7,8 @@ static bool names_folder(const struct options *options, const struct inputs *inp
 {
     struct stat status;
     return options->output && strcmp(options->output, "-") != 0 &&
-           (inputs->programs.count > 1 || text_ends_with(options->output, "/") || (stat(options->output, &status) == 0 && S_ISDIR(status.st_mode)));
+           (inputs->programs.count > 1 || text_ends_with(options->output, "/") ||
+            (stat(options->output, &status) == 0 && S_ISDIR(status.st_mode)));
 }
 
 struct error *destination_choose(char **path, const struct options *options, const struct inputs *inputs,
@@ -17,7 +18,8 @@ struct error *destination_choose(char **path, const struct options *options, con
     if (!output)
         *path = memory_printf("%s.%s", binary->name, format->extension);
     else if (names_folder(options, inputs))
-        *path = memory_printf("%s%s%s.%s", output, text_ends_with(output, "/") ? "" : "/", binary->name, format->extension);
+        *path =
+            memory_printf("%s%s%s.%s", output, text_ends_with(output, "/") ? "" : "/", binary->name, format->extension);
     else
         *path = memory_printf("%s", output);
 
@@ -26,11 +28,13 @@ struct error *destination_choose(char **path, const struct options *options, con
     if (strcmp(*path, "-") == 0 && inputs->programs.count > 1)
         return error_usage(error_new(NULL, "with several binaries, -o names a folder"));
     if (strcmp(*path, "-") == 0 && !format->is_text && isatty(STDOUT_FILENO))
-        return error_usage(error_new(NULL, "will not write %s to a terminal; redirect it, or add --format=text", format->name));
+        return error_usage(
+            error_new(NULL, "will not write %s to a terminal; redirect it, or add --format=text", format->name));
     vector_each (other, &inputs->programs)
         if (&(*other)->binary != binary && strcmp((*other)->binary.name, binary->name) == 0)
-            return error_hint(error_new(binary->path, "and %s would both be written to %s", (*other)->binary.path, *path),
-                              "convert them one at a time, each with its own -o");
+            return error_hint(
+                error_new(binary->path, "and %s would both be written to %s", (*other)->binary.path, *path),
+                "convert them one at a time, each with its own -o");
     return NULL;
 }
 

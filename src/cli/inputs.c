@@ -6,15 +6,23 @@ struct error *inputs_unrecognized(const struct input_file *file)
 {
     static const struct {
         const char *magic, *tool;
-    } packed[] = {{"\x1f\x8b", "gzip"}, {"\x28\xb5\x2f\xfd", "zstd"}, {"\xfd" "7zXZ", "xz"}, {"BZh", "bzip2"}};
+    } packed[] = {{"\x1f\x8b", "gzip"},
+                  {"\x28\xb5\x2f\xfd", "zstd"},
+                  {"\xfd"
+                   "7zXZ",
+                   "xz"},
+                  {"BZh", "bzip2"}};
     if (file->bytes.size == 0)
-        return error_hint(error_new(file->path, "is empty"), "if perf wrote it, record again, and look at what perf prints");
+        return error_hint(error_new(file->path, "is empty"),
+                          "if perf wrote it, record again, and look at what perf prints");
     for (size_t i = 0; i < COUNT_OF(packed); i++)
         if (input_file_starts_with(file, packed[i].magic))
             return error_hint(error_new(file->path, "is compressed with %s", packed[i].tool),
-                              "unpack it, or pipe it in: %s -dc %s | pgen - BINARY", packed[i].tool, text_shell_word(file->path).text);
+                              "unpack it, or pipe it in: %s -dc %s | pgen - BINARY", packed[i].tool,
+                              text_shell_word(file->path).text);
     if (input_file_starts_with(file, "#!"))
-        return error_hint(error_new(file->path, "is a script"), "give the program that it starts; `pgen show RECORDING` lists what ran");
+        return error_hint(error_new(file->path, "is a script"),
+                          "give the program that it starts; `pgen show RECORDING` lists what ran");
     return error_hint(error_new(file->path, "is neither a perf.data recording nor an ELF binary"),
                       "give what `perf record` wrote, and the program that ran");
 }
@@ -41,7 +49,8 @@ bool inputs_include(const struct inputs *inputs, const char *path)
     return false;
 }
 
-static struct error *add_program(struct inputs *inputs, struct input_file *file, const struct options *options, struct workers *workers)
+static struct error *add_program(struct inputs *inputs, struct input_file *file, const struct options *options,
+                                 struct workers *workers)
 {
     vector_each (known, &inputs->programs)
         if (is_same_file(&(*known)->binary.image.file.status, &file->status))
@@ -53,7 +62,8 @@ static struct error *add_program(struct inputs *inputs, struct input_file *file,
     return NULL;
 }
 
-static struct error *add_operand(struct inputs *inputs, const char *path, const struct options *options, struct workers *workers)
+static struct error *add_operand(struct inputs *inputs, const char *path, const struct options *options,
+                                 struct workers *workers)
 {
     CLEANUP(input_file_close) struct input_file file;
     TRY(input_file_open(&file, path));

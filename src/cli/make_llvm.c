@@ -28,7 +28,8 @@ static struct error *make(struct product *product, const struct order *order,
     struct provenance provenance;
     TRY(provenance_check(&provenance, program, &catalog.source, &coverage));
 
-    CLEANUP(sample_profile_free) struct sample_profile profile = line_profile_build(program, &catalog, &execution, &coverage);
+    CLEANUP(sample_profile_free) struct sample_profile profile =
+        line_profile_build(program, &catalog, &execution, &coverage);
     sample_profile_drop_ambiguous(&profile);
     if (coverage.count == 0 || profile.functions.count == 0)
         return nothing_ran(program, &execution);
@@ -37,8 +38,10 @@ static struct error *make(struct product *product, const struct order *order,
 
     closing_add_execution(&product->notes, &execution);
     closing_add_provenance(&product->notes, &provenance);
-    closing_add_density(&product->notes, profile.functions.count, density_of_profile(&profile, DENSITY_CUTOFF), DENSITY_ENOUGH);
-    product->consumer = strstr(provenance.producer, "rustc") ? "rustc -Zprofile-sample-use=" : "clang -fprofile-sample-use=";
+    closing_add_density(&product->notes, profile.functions.count, density_of_profile(&profile, DENSITY_CUTOFF),
+                        DENSITY_ENOUGH);
+    product->consumer =
+        strstr(provenance.producer, "rustc") ? "rustc -Zprofile-sample-use=" : "clang -fprofile-sample-use=";
     return NULL;
 }
 

@@ -22,7 +22,8 @@ struct option_spec {
 #define FIELD(name) offsetof(struct options, name)
 
 static const struct option_spec specs[] = {
-    {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", "where to write: - is standard output; a folder for several binaries"},
+    {"output", 'o', OPTION_TEXT, FIELD(output), "FILE",
+     "where to write: - is standard output; a folder for several binaries"},
     {"format", 0, OPTION_TEXT, FIELD(format), "FORMAT", "one of the formats below"},
     {"event", 0, OPTION_TEXT, FIELD(event), "NAME", "use this event's samples (default: the best one recorded)"},
     {"pid", 0, OPTION_NUMBERS, FIELD(pids), "PID,...", "use only the samples of these processes"},
@@ -64,7 +65,10 @@ static struct error *set_option(struct options *options, const struct option_spe
     bool is_valid = true;
     switch (spec->type) {
     case OPTION_SWITCH: *(bool *)field = true; break;
-    case OPTION_TEXT: *(const char **)field = value; is_valid = *value; break;
+    case OPTION_TEXT:
+        *(const char **)field = value;
+        is_valid = *value;
+        break;
     case OPTION_TEXTS: vector_push((struct string_vector *)field, value); break;
     case OPTION_NUMBER: is_valid = read_number(&rest, field) && !*rest; break;
     case OPTION_NUMBERS: is_valid = read_numbers(value, field); break;
@@ -87,7 +91,8 @@ static struct error *read_arguments(struct options *options, int count, char **a
     AUTO_VECTOR struct buffer letters = {0};
     buffer_text(&letters, "-:"); /* operands come in order, and the messages are ours */
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
-        long_options[i] = (struct option){specs[i].name, specs[i].value ? required_argument : no_argument, NULL, FIRST_LONG_CODE + (int)i};
+        long_options[i] = (struct option){specs[i].name, specs[i].value ? required_argument : no_argument, NULL,
+                                          FIRST_LONG_CODE + (int)i};
         if (specs[i].letter)
             buffer_printf(&letters, "%c%s", specs[i].letter, specs[i].value ? ":" : "");
     }
@@ -148,10 +153,12 @@ void options_print_help(FILE *out)
           "  clang -O2 -g -fdebug-info-for-profiling -fprofile-sample-use=app.prof app.c -o app\n"
           "\n"
           "Operands may come in any order; - is a recording on standard input.\n"
-          "\nOptions:\n", out);
+          "\nOptions:\n",
+          out);
     for (const struct option_spec *spec = specs; spec < specs + COUNT_OF(specs); spec++) {
         char letter[] = {'-', spec->letter, ',', '\0'};
-        AUTO_FREE char *usage = memory_printf("%3s --%s%s%s", spec->letter ? letter : "", spec->name, spec->value ? "=" : "", spec->value ?: "");
+        AUTO_FREE char *usage = memory_printf("%3s --%s%s%s", spec->letter ? letter : "", spec->name,
+                                              spec->value ? "=" : "", spec->value ?: "");
         fprintf(out, "  %-24s %s\n", usage, spec->help);
     }
     fputs("\nFormats:\n", out);

@@ -11,7 +11,8 @@ static struct error *describe(struct buffer *out, const struct options *options)
     CLEANUP(input_file_close) struct input_file file;
     TRY(input_file_open(&file, options->operands.items[0]));
     if (image_recognizes(&file))
-        return error_hint(error_new(file.path, "is a binary"), "show lists what a recording holds: pgen show perf.data");
+        return error_hint(error_new(file.path, "is a binary"),
+                          "show lists what a recording holds: pgen show perf.data");
     if (!recording_recognizes(&file))
         return inputs_unrecognized(&file);
     workers.bytes_total = 2 * file.bytes.size;

@@ -31,25 +31,30 @@ static void put_overview(struct buffer *out, const struct inventory *inventory)
     const struct recording *recording = inventory->recording;
     const struct losses *losses = &recording->losses;
     message_add(out, "%s: %s", recording->path, text_counted(recording->sample_count, "sample").text);
-    const char *const facts[][2] = {{"host", recording->host}, {"architecture", recording->architecture}, {"CPU", recording->cpu},
-                                    {"perf", recording->perf_version}, {"raw trace", trace_names[recording->raw_trace]}};
+    const char *const facts[][2] = {{"host", recording->host},
+                                    {"architecture", recording->architecture},
+                                    {"CPU", recording->cpu},
+                                    {"perf", recording->perf_version},
+                                    {"raw trace", trace_names[recording->raw_trace]}};
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         if (facts[i][1] && *facts[i][1])
             message_add(out, "  %s: %s", facts[i][0], facts[i][1]);
     if (losses->is_cut_short)
         message_add(out, "  cut short: perf was killed, or the copy is truncated");
     if (losses->records || losses->samples)
-        message_add(out, "  lost: %s, %s", text_counted(losses->records, "record").text, text_counted(losses->samples, "sample").text);
+        message_add(out, "  lost: %s, %s", text_counted(losses->records, "record").text,
+                    text_counted(losses->samples, "sample").text);
     if (losses->throttles)
         message_add(out, "  throttled: %s", text_counted(losses->throttles, "time").text);
     if (inventory->damaged_samples)
         message_add(out, "  damaged: %s", text_counted(inventory->damaged_samples, "sample").text);
 }
 
-static void put_row(struct buffer *out, const struct inventory *inventory, uint64_t samples, const char *first, const char *second)
+static void put_row(struct buffer *out, const struct inventory *inventory, uint64_t samples, const char *first,
+                    const char *second)
 {
-    message_add(out, "  %13s %4s  %s%s%s", text_grouped(samples).text, text_percent(samples, inventory->counted_samples).text, first,
-                *second ? "  " : "", second);
+    message_add(out, "  %13s %4s  %s%s%s", text_grouped(samples).text,
+                text_percent(samples, inventory->counted_samples).text, first, *second ? "  " : "", second);
 }
 
 void show_recording_text(struct buffer *out, const struct inventory *inventory)
@@ -71,7 +76,8 @@ void show_recording_text(struct buffer *out, const struct inventory *inventory)
         put_row(out, inventory, process->samples, pid, process->command ?: "");
     }
     if (inventory->processes.count > MOST_PROCESSES)
-        message_add(out, "  and %s more, which --json lists", text_grouped(inventory->processes.count - MOST_PROCESSES).text);
+        message_add(out, "  and %s more, which --json lists",
+                    text_grouped(inventory->processes.count - MOST_PROCESSES).text);
     buffer_text(out, "\nBinaries\n");
     vector_each (binary, &inventory->binaries)
         put_row(out, inventory, binary->samples, binary->path, build_id_hex(&binary->build_id).text);
@@ -108,7 +114,8 @@ static void put_json_lists(struct json *json, const struct inventory *inventory)
         json_string(json, "path", binary->path);
         json_string(json, "build_id", binary->build_id.size ? build_id_hex(&binary->build_id).text : NULL);
         json_integer(json, "samples", binary->samples);
-        json_real(json, "share", inventory->counted_samples ? (double)binary->samples / (double)inventory->counted_samples : 0);
+        json_real(json, "share",
+                  inventory->counted_samples ? (double)binary->samples / (double)inventory->counted_samples : 0);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -8,9 +8,9 @@
 
 /* Mnemonics are the same in every version of capstone, whose numbers and groups are not. */
 struct mnemonic_rule {
-    const char *pattern; /* a final * matches anything; the first match wins */
+    const char *pattern;        /* a final * matches anything; the first match wins */
     enum instruction_kind kind; /* a jump or a call turns indirect if it names no address */
-    bool is_missized; /* capstone gives it the wrong length */
+    bool is_missized;           /* capstone gives it the wrong length */
 };
 
 struct architecture {

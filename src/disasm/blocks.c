@@ -6,7 +6,8 @@ static bool ends_block(enum instruction_kind kind)
 }
 
 /* Cuts the function after each instruction that ends a block, and lists where its branches lead. */
-static void cut_at_exits(struct blocks *pieces, struct u64_vector *targets, struct code_reader *reader, struct interval function)
+static void cut_at_exits(struct blocks *pieces, struct u64_vector *targets, struct code_reader *reader,
+                         struct interval function)
 {
     struct block open = {.start = function.start, .end = function.start};
     while (open.end < function.end) {

@@ -2,8 +2,8 @@
  *
  *     prefixes | an escape that picks an opcode map | opcode | ModRM, SIB, displacement | immediate
  *
- * so its length can be read without knowing what it does. See volume 2 of Intel's Software Developer's Manual, chapter 2
- * and appendix A, and the APX specification.
+ * so its length can be read without knowing what it does. See volume 2 of Intel's Software Developer's Manual, chapter
+ * 2 and appendix A, and the APX specification.
  */
 #include "disasm/architecture.h"
 
@@ -71,10 +71,11 @@ struct opcode {
 
 static uint8_t read_prefixes(struct cursor *bytes, struct opcode *opcode)
 {
+    static const uint8_t prefixes[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf0, 0xf2, 0xf3};
     for (;;) {
         uint8_t byte = cursor_u8(bytes);
         bool is_rex = (byte & 0xf0) == 0x40;
-        if (!is_rex && !memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", byte, 11))
+        if (!is_rex && !memchr(prefixes, byte, sizeof prefixes))
             return byte;
         opcode->is_64_bit = is_rex && (byte & 8);
         opcode->is_16_bit |= byte == 0x66;
@@ -185,7 +186,8 @@ static struct instruction read_encoding(struct cursor bytes, uint64_t address)
     if (bytes.failed || operands == 'x')
         return (struct instruction){0};
     enum instruction_kind kind = kind_of(opcode, operation);
-    return (struct instruction){(uint8_t)(bytes.at - start), kind, kind == INSTRUCTION_JUMP ? cursor_u64(&immediate) : 0};
+    return (struct instruction){(uint8_t)(bytes.at - start), kind,
+                                kind == INSTRUCTION_JUMP ? cursor_u64(&immediate) : 0};
 }
 
 const struct architecture architecture_x86_64 = {CS_ARCH_X86, CS_MODE_64, rules, read_encoding};

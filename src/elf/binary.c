@@ -11,10 +11,12 @@ static void list_code(struct binary *binary)
     vector_each (section, &image->sections) {
         bool is_plt = text_starts_with(section->name, ".plt") || strcmp(section->name, ".iplt") == 0;
         if ((section->flags & SHF_EXECINSTR) && (section->flags & SHF_ALLOC) && section->bytes.size > 0)
-            vector_push(&binary->code, (struct code_section){section->start, section->end, section->bytes.data, is_plt});
+            vector_push(&binary->code,
+                        (struct code_section){section->start, section->end, section->bytes.data, is_plt});
     }
     vector_each (segment, &image->segments) {
-        struct cursor bytes = cursor_slice(cursor_over(image->file.bytes), segment->offset, segment->end - segment->start);
+        struct cursor bytes =
+            cursor_slice(cursor_over(image->file.bytes), segment->offset, segment->end - segment->start);
         if (image->sections.count == 0 && segment->is_code && !bytes.failed)
             vector_push(&binary->code, (struct code_section){segment->start, segment->end, bytes.at, false});
     }
@@ -26,7 +28,8 @@ static struct error *check_kind(const struct binary *binary)
     const struct image *image = &binary->image;
     if (binary->code.count == 0 && debug_file_has_dwarf(image))
         return error_hint(error_new(binary->path, "holds debug info but no code"),
-                          "give the program itself, and this file as --debug-binary=%s", text_shell_word(binary->path).text);
+                          "give the program itself, and this file as --debug-binary=%s",
+                          text_shell_word(binary->path).text);
     if (binary->code.count == 0)
         return error_hint(error_new(binary->path, "holds no code"), "give the program or library that was recorded");
     if (image->is_relocatable && !image_section(image, ".modinfo") && !strstr(binary->name, ".ko"))
@@ -70,7 +73,8 @@ struct error *binary_set_debug_file(struct binary *binary, struct image *debug)
     vector_free(&binary->symbols);
     const struct image *image = &binary->image, *separate = &binary->separate;
     if (build_id_conflicts(&image->build_id, &separate->build_id) || !has_same_layout(image, separate)) {
-        struct error *error = error_new(separate->file.path, "is the debug info of another build than %s", binary->path);
+        struct error *error =
+            error_new(separate->file.path, "is the debug info of another build than %s", binary->path);
         if (build_id_conflicts(&image->build_id, &separate->build_id))
             error_hint(error, "its build id is %s, and the binary's is %s", build_id_hex(&separate->build_id).text,
                        build_id_hex(&image->build_id).text);

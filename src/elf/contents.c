@@ -1,10 +1,9 @@
 #include "elf/contents.h"
 
 #include <gelf.h>
-#include <libdeflate.h>
 #include <sys/mman.h>
-#include <zstd.h>
 
+#include "base/compression.h"
 #include "elf/symbols.h"
 
 enum method { METHOD_ZLIB = 1, METHOD_ZSTD = 2 };
@@ -26,18 +25,6 @@ const struct section *contents_find(const struct image *image, const char *name)
 bool contents_are_compressed(const struct section *section)
 {
     return (section->flags & SHF_COMPRESSED) || text_starts_with(section->name, ".zdebug");
-}
-
-static bool inflate(enum method method, struct bytes packed, uint8_t *plain, size_t size)
-{
-    if (method == METHOD_ZSTD)
-        return ZSTD_decompress(plain, size, packed.data, packed.size) == size;
-    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    if (!decompressor)
-        memory_exhausted();
-    bool done = libdeflate_zlib_decompress(decompressor, packed.data, packed.size, plain, size, NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(decompressor);
-    return done;
 }
 
 static void make_copy(struct contents *contents, size_t size)
@@ -72,7 +59,7 @@ struct error *contents_inflate(struct contents *contents, const struct image *im
         size / (method == METHOD_ZLIB ? BEST_ZLIB_RATIO : BEST_ZSTD_RATIO) > cursor_left(&packed))
         return image_damaged(image, section->name);
     make_copy(contents, size);
-    bool done = inflate((enum method)method, cursor_rest(packed), contents->copy, size);
+    bool done = (method == METHOD_ZSTD ? zstd_inflate : zlib_inflate)(cursor_rest(packed), contents->copy, size);
     input_file_release(&image->file, section->bytes);
     return done ? NULL : image_damaged(image, section->name);
 }
@@ -110,7 +97,8 @@ void contents_relocate(struct contents *contents, const struct image *image, con
     if (!image->is_relocatable)
         return;
     vector_each (table, &image->sections)
-        if (table->type == SHT_RELA && table->info == section - image->sections.items && table->link < image->sections.count)
+        if (table->type == SHT_RELA && table->info == section - image->sections.items &&
+            table->link < image->sections.count)
             apply_relocations(contents, image, table);
 }
 

@@ -15,6 +15,7 @@ struct contents {
 const struct section *contents_find(const struct image *image, const char *name);
 bool contents_are_compressed(const struct section *section);
 /* Threads may inflate different sections of one image at once. */
-MUST_USE struct error *contents_inflate(struct contents *contents, const struct image *image, const struct section *section);
+MUST_USE struct error *contents_inflate(struct contents *contents, const struct image *image,
+                                        const struct section *section);
 void contents_relocate(struct contents *contents, const struct image *image, const struct section *section);
 void contents_free(struct contents *contents);

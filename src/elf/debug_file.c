@@ -1,7 +1,6 @@
 #include "elf/debug_file.h"
 
-#include <libdeflate.h>
-
+#include "base/compression.h"
 #include "elf/contents.h"
 
 /* What tells the right file: a build id or, where there is none, a checksum. */
@@ -27,8 +26,7 @@ static bool has_identity(const struct image *image, const struct identity *ident
 {
     if (identity->build_id.size && image->build_id.size)
         return build_id_matches(&identity->build_id, &image->build_id);
-    return !identity->has_checksum ||
-           libdeflate_crc32(0, image->file.bytes.data, image->file.bytes.size) == identity->checksum;
+    return !identity->has_checksum || zlib_checksum(image->file.bytes) == identity->checksum;
 }
 
 /* Frees `path`. */
@@ -73,7 +71,8 @@ bool debug_file_find(struct image *found, const struct image *binary, const char
                             try_path(found, memory_printf("%s%s%s", debug_folder, folder, name), &identity));
 }
 
-bool debug_file_find_shared(struct image *found, const struct image *image, const char *debug_folder, const char **wanted)
+bool debug_file_find_shared(struct image *found, const struct image *image, const char *debug_folder,
+                            const char **wanted)
 {
     enum { SUP_HEADER_SIZE = 3 };
     struct identity identity = {0};

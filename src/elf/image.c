@@ -28,7 +28,8 @@ static void read_build_id(struct image *image, Elf_Data *notes)
     size_t name, payload;
     for (size_t next = 0; notes && (next = gelf_getnote(notes, next, &note, &name, &payload)) > 0;) {
         const uint8_t *bytes = notes->d_buf;
-        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU" && !memcmp(bytes + name, "GNU", sizeof "GNU"))
+        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU" &&
+            !memcmp(bytes + name, "GNU", sizeof "GNU"))
             image->build_id = build_id_from((struct bytes){bytes + payload, note.n_descsz});
     }
 }
@@ -46,7 +47,8 @@ static struct error *read_segments(struct image *image)
             vector_push(&image->segments, (struct segment){header.p_vaddr, header.p_vaddr + header.p_filesz,
                                                            header.p_offset, header.p_flags & PF_X});
         if (header.p_type == PT_NOTE && !image->build_id.size && image->sections.count == 0)
-            read_build_id(image, elf_getdata_rawchunk(image->elf, (int64_t)header.p_offset, header.p_filesz, ELF_T_NHDR));
+            read_build_id(image,
+                          elf_getdata_rawchunk(image->elf, (int64_t)header.p_offset, header.p_filesz, ELF_T_NHDR));
     }
     return NULL;
 }

@@ -6,7 +6,8 @@ enum { HUGE_PAGE_SIZE = 2 << 20 };
 static struct change *neighbour(struct recording *recording, const struct change *change, uint64_t address,
                                 enum object_kind kind)
 {
-    const struct region *region = region_find(timeline_at(&recording->mappings, change->pid, UINT64_MAX).regions, address);
+    const struct region *region =
+        region_find(timeline_at(&recording->mappings, change->pid, UINT64_MAX).regions, address);
     struct change *mapping = region ? &recording->changes.items[region->value] : NULL;
     return mapping && recording->objects.items[mapping->object].kind == kind ? mapping : NULL;
 }
@@ -59,7 +60,8 @@ void address_space_build(struct recording *recording)
             mend_anonymous_code(recording, change);
         else if (kind == OBJECT_FILE)
             mend_code_before(recording, change);
-        struct region region = {.start = change->start, .end = change->end, .value = (uint64_t)(change - recording->changes.items)};
+        struct region region = {
+            .start = change->start, .end = change->end, .value = (uint64_t)(change - recording->changes.items)};
         if (change->kind == CHANGE_MAP)
             timeline_assign(&recording->mappings, change->pid, change->time, region);
     }

@@ -159,7 +159,8 @@ struct error *container_open(struct recording *recording, struct input_file *fil
     if (is_folder)
         return add_thread_files(recording, recording->path);
     if (is_part_of_folder && strcmp(text_base_name(recording->path), "data") == 0) {
-        AUTO_FREE char *folder = memory_printf("%.*s.", (int)(strlen(recording->path) - strlen("data")), recording->path);
+        AUTO_FREE char *folder =
+            memory_printf("%.*s.", (int)(strlen(recording->path) - strlen("data")), recording->path);
         return add_thread_files(recording, folder);
     }
     return NULL;

@@ -96,7 +96,8 @@ const struct event *events_of_sample(const struct events *events, struct cursor 
     const struct event *first = events->items;
     if (events->count <= 1 || !(first->fields & (FIELD_IDENTIFIER | FIELD_ID)))
         return first;
-    size_t offset = first->fields & FIELD_IDENTIFIER ? 0 : size_of(first, FIELD_IP | FIELD_TID | FIELD_TIME | FIELD_ADDR);
+    size_t offset =
+        first->fields & FIELD_IDENTIFIER ? 0 : size_of(first, FIELD_IP | FIELD_TID | FIELD_TIME | FIELD_ADDR);
     uint64_t id = cursor_u64_at(body, offset);
     return events_find(events, id) ?: (id == 0 ? first : NULL);
 }

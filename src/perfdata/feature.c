@@ -41,7 +41,8 @@ void feature_read_build_id(struct recording *recording, const struct record *ent
     enum cpu_mode mode = record_mode(entry);
     if (body.failed || mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
         return;
-    size_t size = entry->misc & BUILD_ID_HAS_SIZE ? MIN(id.at[BUILD_ID_PERF_SIZE], BUILD_ID_PERF_SIZE) : BUILD_ID_PERF_SIZE;
+    size_t size =
+        entry->misc & BUILD_ID_HAS_SIZE ? MIN(id.at[BUILD_ID_PERF_SIZE], BUILD_ID_PERF_SIZE) : BUILD_ID_PERF_SIZE;
     struct build_id build_id = build_id_from((struct bytes){id.at, size});
     const char *path = object_from_name(recording, name, mode == MODE_KERNEL).path;
     struct stated_build_id *stated = table_slot(&recording->stated_build_ids, struct stated_build_id,
@@ -71,8 +72,9 @@ static void read_build_ids(struct recording *recording, struct cursor table)
 void feature_apply_build_ids(struct recording *recording)
 {
     vector_each (object, &recording->objects) {
-        const struct stated_build_id *stated = table_find(&recording->stated_build_ids, struct stated_build_id,
-                                                          names_find(&recording->strings, object->path, strlen(object->path)));
+        const struct stated_build_id *stated =
+            table_find(&recording->stated_build_ids, struct stated_build_id,
+                       names_find(&recording->strings, object->path, strlen(object->path)));
         if (stated && !stated->is_ambiguous && !object->build_id.size)
             object->build_id = stated->id;
     }

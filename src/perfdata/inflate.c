@@ -3,28 +3,29 @@
 #include "perfdata/inflate.h"
 
 #include <pthread.h>
-#include <zstd.h>
+
+#include "base/compression.h"
 
 enum { BATCH_SIZE = 4 * RECORD_MAX_SIZE, RELEASE_SIZE = 1 << 20 };
 
 struct inflater {
     pthread_mutex_t lock;
     const struct stream *stream;
+    struct workers *workers;
     struct cursor outer; /* the file's records that are still to come */
     const uint8_t *released;
-    ZSTD_DCtx *decoder;
-    ZSTD_inBuffer payload;
-    bool may_hold_output;
+    struct zstd_stream payloads;
     struct buffer partial; /* the start of a straddling record */
     uint64_t position;
 };
 
-struct inflater *inflater_new(const struct stream *stream)
+struct inflater *inflater_new(const struct stream *stream, struct workers *workers)
 {
     struct inflater *inflater = memory_zeroed(1, sizeof *inflater);
     *inflater = (struct inflater){
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .stream = stream,
+        .workers = workers,
         .outer = stream->records,
         .released = stream->records.at,
         .position = stream->position,
@@ -34,28 +35,21 @@ struct inflater *inflater_new(const struct stream *stream)
 
 static struct error *inflate_some(struct inflater *inflater, struct buffer *space, struct cursor *whole)
 {
-    if (!inflater->decoder)
-        inflater->decoder = ZSTD_createDCtx();
-    if (!inflater->decoder)
-        memory_exhausted();
     space->count = 0;
-    vector_reserve(space, BATCH_SIZE);
     buffer_bytes(space, inflater->partial.items, inflater->partial.count);
-    ZSTD_outBuffer output = {space->items, BATCH_SIZE, space->count};
-    size_t status = ZSTD_decompressStream(inflater->decoder, &output, &inflater->payload);
-    if (ZSTD_isError(status))
-        return error_hint(stream_damaged(inflater->stream, inflater->payload.src), "zstd says: %s",
-                          ZSTD_getErrorName(status));
-    inflater->may_hold_output = output.pos == output.size;
+    const uint8_t *start = inflater->payloads.input.at;
+    const char *complaint = zstd_stream_read(&inflater->payloads, space, BATCH_SIZE);
+    if (complaint)
+        return error_hint(stream_damaged(inflater->stream, start), "zstd says: %s", complaint);
 
-    struct cursor rest = cursor_over((struct bytes){output.dst, output.pos});
+    struct cursor rest = cursor_over(buffer_contents(space));
     rest.big_endian = inflater->outer.big_endian;
     *whole = rest;
     for (struct record record; record_next(&rest, &record);)
         ;
     whole->end = rest.at;
     if (cursor_left(&rest) >= RECORD_MAX_SIZE)
-        return stream_damaged(inflater->stream, inflater->payload.src);
+        return stream_damaged(inflater->stream, start);
     inflater->partial.count = 0;
     buffer_bytes(&inflater->partial, rest.at, cursor_left(&rest));
     return NULL;
@@ -67,6 +61,7 @@ static struct cursor take_outer_records(struct inflater *inflater)
     if (inflater->outer.at - inflater->released >= RELEASE_SIZE) {
         struct bytes done = {inflater->released, (size_t)(inflater->outer.at - inflater->released)};
         input_file_release(&inflater->stream->file, done);
+        inflater->workers->bytes_read += done.size;
         inflater->released = inflater->outer.at;
     }
     struct cursor plain = cursor_take(&inflater->outer, 0);
@@ -80,7 +75,7 @@ static struct cursor take_outer_records(struct inflater *inflater)
                 uint64_t size = cursor_u64(&record.body);
                 record.body = cursor_take(&record.body, MIN(size, cursor_left(&record.body)));
             }
-            inflater->payload = (ZSTD_inBuffer){record.body.at, cursor_left(&record.body), 0};
+            inflater->payloads.input = record.body;
             break;
         }
     }
@@ -93,7 +88,7 @@ struct error *inflater_next(struct inflater *inflater, struct buffer *space, str
     pthread_mutex_lock(&inflater->lock);
     *batch = (struct batch){cursor_over((struct bytes){0}), inflater->position};
     while (!error && cursor_left(&batch->records) == 0) {
-        if (inflater->may_hold_output || inflater->payload.pos < inflater->payload.size)
+        if (zstd_stream_is_pending(&inflater->payloads))
             error = inflate_some(inflater, space, &batch->records);
         else if (cursor_left(&inflater->outer) > 0)
             batch->records = take_outer_records(inflater);
@@ -114,8 +109,9 @@ void inflater_free(struct inflater *inflater)
 {
     if (!inflater)
         return;
+    inflater->workers->bytes_read += (uint64_t)(inflater->outer.at - inflater->released);
     input_file_release(&inflater->stream->file, inflater->stream->file.bytes);
-    ZSTD_freeDCtx(inflater->decoder);
+    zstd_stream_free(&inflater->payloads);
     vector_free(&inflater->partial);
     free(inflater);
 }

@@ -2,12 +2,13 @@
 
 static bool is_anonymous(const char *path)
 {
-    static const char *const prefixes[] = {"//anon", "/anon_hugepage", "/dev/zero", "/dev/hugepages/", "[anon",
-                                           "[heap]", "[stack",         "/SYSV"};
+    static const char *const prefixes[] = {"//anon", "/anon_hugepage", "/dev/zero", "/dev/hugepages/",
+                                           "[anon",  "[heap]",         "[stack",    "/SYSV"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (text_starts_with(path, prefixes[i]))
             return true;
-    return !*path || strstr(path, "libhugetlbfs.tmp") || (text_starts_with(path, "/memfd:") && strcasestr(path, "huge"));
+    return !*path || strstr(path, "libhugetlbfs.tmp") ||
+           (text_starts_with(path, "/memfd:") && strcasestr(path, "huge"));
 }
 
 struct object object_from_name(struct recording *recording, const char *name, bool in_kernel)

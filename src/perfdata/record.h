@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/memory.h"
 
 enum record_type {
     RECORD_MMAP = 1,
@@ -62,7 +63,7 @@ static inline __attribute__((always_inline)) bool record_next(struct cursor *rec
     if (record->type >= RECORD_FIRST_OF_SIMPLEPERF)
         size |= (uint64_t)record->misc << 16;
     /* Neighbours tend to be of one size, and without this guess each header is a cache miss. */
-    __builtin_prefetch((const void *)((uintptr_t)records->at + PREFETCH_DISTANCE * size));
+    memory_prefetch(records->at, PREFETCH_DISTANCE * size);
     record->body = cursor_take(&cursor, size - RECORD_HEADER_SIZE);
     /* Two kinds are followed by a payload that their size leaves out. */
     if (record->type == RECORD_AUXTRACE)

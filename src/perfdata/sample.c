@@ -39,7 +39,8 @@ bool sample_parse(struct sample *sample, const struct events *events, const stru
     }
     sample->time = fields & FIELD_TIME ? cursor_u64(&body) : 0;
     sample->data_address = fields & FIELD_ADDR ? cursor_u64(&body) : 0;
-    cursor_skip(&body, (fields & FIELD_ID ? 8U : 0) + (fields & FIELD_STREAM_ID ? 8U : 0) + (fields & FIELD_CPU ? 8U : 0));
+    cursor_skip(&body,
+                (fields & FIELD_ID ? 8U : 0) + (fields & FIELD_STREAM_ID ? 8U : 0) + (fields & FIELD_CPU ? 8U : 0));
     sample->period = (fields & FIELD_PERIOD ? cursor_u64(&body) : event->period) ?: 1;
     if (fields & FIELD_READ)
         skip_counter_values(&body, event->read_format);
@@ -51,7 +52,8 @@ bool sample_parse(struct sample *sample, const struct events *events, const stru
         uint64_t count = cursor_u64(&body);
         cursor_skip(&body, event->has_branch_index ? 8 : 0);
         struct cursor entries = cursor_take_array(&body, count, sizeof(struct branch_entry));
-        sample->branches = (struct branch_stack){body.big_endian ? convert_branches(entries, space) : entries.at, count};
+        sample->branches =
+            (struct branch_stack){body.big_endian ? convert_branches(entries, space) : entries.at, count};
     }
     /* A profile needs nothing further on, so fields that future kernels add do no harm. */
     return !body.failed;

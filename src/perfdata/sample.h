@@ -38,4 +38,5 @@ struct sample {
 };
 
 /* Sets the fields that the record has. False if it is damaged. Big-endian branch stacks are converted in `space`. */
-bool sample_parse(struct sample *sample, const struct events *events, const struct record *record, struct buffer *space);
+bool sample_parse(struct sample *sample, const struct events *events, const struct record *record,
+                  struct buffer *space);

@@ -10,7 +10,7 @@ void scan_begin(struct scan *scan, const struct recording *recording, struct wor
     *scan = (struct scan){.recording = recording, .workers = workers};
     vector_each (stream, &recording->streams) {
         if (stream->is_compressed)
-            vector_push(&scan->parts, (struct scan_part){.stream = stream, .inflater = inflater_new(stream)});
+            vector_push(&scan->parts, (struct scan_part){.stream = stream, .inflater = inflater_new(stream, workers)});
     }
     for (size_t i = 0, inflaters = scan->parts.count; i < inflaters * (READERS_PER_INFLATER - 1); i++)
         vector_push(&scan->parts, scan->parts.items[i]);

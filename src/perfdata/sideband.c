@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
-#include "base/output_file.h"
 #include "base/sort.h"
 #include "perfdata/feature.h"
 #include "perfdata/object.h"
@@ -170,7 +169,8 @@ struct error *sideband_read(struct recording *recording, const struct buffer *si
         recording->has_times &= event->has_trailer && (event->fields & FIELD_TIME);
 
     struct reader reader = {.recording = recording};
-    for (struct cursor kept = cursor_over(buffer_contents(sideband)); next_kept(recording, &kept, &record, &position);) {
+    for (struct cursor kept = cursor_over(buffer_contents(sideband));
+         next_kept(recording, &kept, &record, &position);) {
         struct change change = read_change(&reader, &record);
         change.time = recording->has_times ? events_trailer_time(&recording->events, record.body) : position;
         if (change.kind != CHANGE_NOTHING)

@@ -104,7 +104,8 @@ static void guess_and_walk(void *job, size_t index, unsigned worker)
         skipped++;
     walk_chunk(stream, chunk, chunk->span.at + skipped);
     input_file_release(&stream->file, cursor_rest(chunk->span));
-    survey->workers->bytes_read += cursor_left(&chunk->span);
+    if (!chunk->findings.has_compressed) /* or the real work is still to come */
+        survey->workers->bytes_read += cursor_left(&chunk->span);
 }
 
 /* Chunks end at multiples of their size in the file, so that no page, small or huge, is in two of them. */
@@ -151,8 +152,10 @@ static struct error *check_tail(struct recording *recording, const struct stream
 static struct error *add_findings(struct recording *recording, struct findings *findings, struct buffer *sideband)
 {
     if (sideband->count + findings->sideband.count > MAX_SIDEBAND_SIZE)
-        return error_hint(error_new(recording->path, "has more than %d MiB of mapping and process records, which is "
-                                                     "pgen's limit", MAX_SIDEBAND_SIZE >> 20),
+        return error_hint(error_new(recording->path,
+                                    "has more than %d MiB of mapping and process records, which is "
+                                    "pgen's limit",
+                                    MAX_SIDEBAND_SIZE >> 20),
                           "split it with `perf record --switch-output`, and give pgen all the parts");
     buffer_bytes(sideband, findings->sideband.items, findings->sideband.count);
     vector_free(&findings->sideband);
@@ -166,13 +169,15 @@ static struct error *add_findings(struct recording *recording, struct findings *
     return NULL;
 }
 
-static struct error *survey_compressed(struct recording *recording, const struct stream *stream, struct buffer *sideband)
+static struct error *survey_compressed(struct recording *recording, const struct stream *stream,
+                                       struct workers *workers, struct buffer *sideband)
 {
-    struct inflater *inflater = inflater_new(stream);
+    struct inflater *inflater = inflater_new(stream, workers);
     AUTO_VECTOR struct buffer space = {0};
     struct findings findings = {0};
     struct error *error = NULL;
-    for (struct batch batch; !error && !(error = inflater_next(inflater, &space, &batch)) && cursor_left(&batch.records);) {
+    for (struct batch batch;
+         !error && !(error = inflater_next(inflater, &space, &batch)) && cursor_left(&batch.records);) {
         walk(batch, batch.records.end, &findings);
         error = add_findings(recording, &findings, sideband);
     }
@@ -198,7 +203,7 @@ struct error *survey_stream(struct recording *recording, struct stream *stream, 
     const uint8_t *end = join_chunks(&survey, stream);
     TRY(check_tail(recording, stream, batch_from(stream, end).records));
     if (stream->is_compressed)
-        return survey_compressed(recording, stream, sideband);
+        return survey_compressed(recording, stream, workers, sideband);
     vector_each (chunk, &survey.chunks)
         TRY(add_findings(recording, &chunk->findings, sideband));
     return NULL;

@@ -5,27 +5,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/input_file.h"
+#include "base/output_file.h"
+
 static VECTOR(struct CMUnitTest) tests;
 static struct buffer last_out, last_err;
 static char *folder;
 
 void write_file(const char *path, const struct buffer *contents)
 {
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    assert_int_equal(contents->count ? fwrite(contents->items, 1, contents->count, file) : 0, contents->count);
-    assert_int_equal(fclose(file), 0);
+    assert_null(output_files_write(&(struct output_file){path, *contents}, 1));
 }
 
 static const char *read_file(struct buffer *contents, const char *name)
 {
     AUTO_FREE char *path = memory_printf("%s/%s", folder, name);
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
+    CLEANUP(input_file_close) struct input_file file;
+    assert_true(input_file_try(&file, path));
     contents->count = 0;
-    for (int byte; (byte = getc(file)) != EOF;)
-        buffer_byte(contents, (uint8_t)byte);
-    fclose(file);
+    buffer_bytes(contents, file.bytes.data, file.bytes.size);
     return buffer_string(contents);
 }
 
@@ -38,7 +36,8 @@ struct outcome run(const char *format, ...)
     buffer_vprintf(&command, format, arguments);
     va_end(arguments);
     int status = system(buffer_string(&command));
-    struct outcome outcome = {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(&last_out, "out"), read_file(&last_err, "err")};
+    struct outcome outcome = {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(&last_out, "out"),
+                              read_file(&last_err, "err")};
     assert_lacks(outcome.err, "Sanitizer");
     return outcome;
 }
@@ -72,7 +71,8 @@ void assert_lacks(const char *text, const char *part)
 
 void assert_refused(const char *arguments, const char *cause, const char *cure)
 {
-    struct outcome outcome = run("before=$(ls -A); pgen %s; status=$?; [ \"$before\" = \"$(ls -A)\" ] || echo litter; exit $status", arguments);
+    struct outcome outcome = run(
+        "before=$(ls -A); pgen %s; status=$?; [ \"$before\" = \"$(ls -A)\" ] || echo litter; exit $status", arguments);
     assert_contains(outcome.err, cause);
     assert_contains(outcome.err, cure);
     assert_string_equal(outcome.out, "");
@@ -82,15 +82,17 @@ void assert_refused(const char *arguments, const char *cause, const char *cure)
 void assert_laps(const char *profile, uint64_t count)
 {
     unsigned long n = count;
-    AUTO_FREE char *expected = memory_printf("main:%lu:0\n 1: 0\n 2: %lu\n 3: %lu leaf:%lu\n 5.1: %lu\n 6: 0\n 4: square:%lu\n  1: %lu\n"
-                                             "leaf:%lu:%lu\n 1: %lu\n 2: %lu\n",
-                                             16 * n, n, n, n, n, 3 * n, n, 3 * n, n, n, n);
+    AUTO_FREE char *expected =
+        memory_printf("main:%lu:0\n 1: 0\n 2: %lu\n 3: %lu leaf:%lu\n 5.1: %lu\n 6: 0\n 4: square:%lu\n  1: %lu\n"
+                      "leaf:%lu:%lu\n 1: %lu\n 2: %lu\n",
+                      16 * n, n, n, n, n, 3 * n, n, 3 * n, n, n, n);
     assert_string_equal(profile, expected);
 }
 
 void assert_leaf_hits(const char *profile, uint64_t first, uint64_t second)
 {
-    AUTO_FREE char *expected = memory_printf("leaf:%" PRIu64 ":0\n 1: %" PRIu64 "\n 2: %" PRIu64 "\n", 2 * first + second, first, second);
+    AUTO_FREE char *expected =
+        memory_printf("leaf:%" PRIu64 ":0\n 1: %" PRIu64 "\n 2: %" PRIu64 "\n", 2 * first + second, first, second);
     assert_string_equal(profile, expected);
 }
 

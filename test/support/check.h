@@ -13,7 +13,10 @@
 /* Defines a test, which runs in the order of the file. */
 #define TEST(name) \
     static void name(void **state); \
-    __attribute__((constructor)) static void register_##name(void) { check_register(#name, name); } \
+    __attribute__((constructor)) static void register_##name(void) \
+    { \
+        check_register(#name, name); \
+    } \
     static void name(__attribute__((unused)) void **state)
 
 void check_register(const char *name, CMUnitTestFunction test);

@@ -45,7 +45,8 @@ void add_exit(int pid)
 
 void add_command(int pid, const char *command, bool is_exec)
 {
-    add((struct given_record){PERF_RECORD_COMM, is_exec ? PERF_RECORD_MISC_COMM_EXEC : 0, .pid = pid, .command = command});
+    add((struct given_record){PERF_RECORD_COMM, is_exec ? PERF_RECORD_MISC_COMM_EXEC : 0, .pid = pid,
+                              .command = command});
 }
 
 void add_samples(size_t count, struct given_sample sample)
@@ -55,7 +56,8 @@ void add_samples(size_t count, struct given_sample sample)
             sample.branch_count = i + 1;
     sample.ip = sample.ip ?: sample.branches[0].target;
     if (count > 0)
-        add((struct given_record){PERF_RECORD_SAMPLE, sample.mode, count, sample.pid, .time = sample.time, .sample = sample});
+        add((struct given_record){PERF_RECORD_SAMPLE, sample.mode, count, sample.pid, .time = sample.time,
+                                  .sample = sample});
 }
 
 void add_laps(size_t count, struct given_sample sample)

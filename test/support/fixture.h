@@ -24,8 +24,8 @@ struct given_event {
     const char *name;
     uint32_t type;
     uint64_t config, period;
-    uint64_t branch_filter;                 /* not 0 for branch stacks */
-    uint64_t extra_fields, missing_fields;  /* against IP, TID, TIME and PERIOD */
+    uint64_t branch_filter;                /* not 0 for branch stacks */
+    uint64_t extra_fields, missing_fields; /* against IP, TID, TIME and PERIOD */
     uint64_t read_format;
 };
 

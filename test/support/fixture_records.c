@@ -48,8 +48,16 @@ void encode_attr(struct encoder *out, const struct given_event *event)
     size_t start = out->bytes.count, size = out->storage.attr_size;
     encode(out, event->type, 4);
     encode(out, size, 4);
-    const uint64_t words[] = {event->config, event->period, fields_of(out, event), event->read_format,
-                              bit_field(out, !out->storage.has_no_trailers, 18, 1), 0, 0, 0, event->branch_filter, REGISTER_MASK};
+    const uint64_t words[] = {event->config,
+                              event->period,
+                              fields_of(out, event),
+                              event->read_format,
+                              bit_field(out, !out->storage.has_no_trailers, 18, 1),
+                              0,
+                              0,
+                              0,
+                              event->branch_filter,
+                              REGISTER_MASK};
     for (size_t i = 0; out->bytes.count - start < size; i++)
         encode(out, i < COUNT_OF(words) ? words[i] : 0, 8);
 }
@@ -85,7 +93,8 @@ static void encode_branches(struct encoder *out, const struct given_sample *samp
 {
     encode(out, sample->branch_count, 8);
     encode_if(out, filter & PERF_SAMPLE_BRANCH_HW_INDEX, FILLER);
-    for (const struct given_branch *branch = sample->branches; branch < sample->branches + sample->branch_count; branch++) {
+    for (const struct given_branch *branch = sample->branches; branch < sample->branches + sample->branch_count;
+         branch++) {
         encode(out, branch->source, 8);
         encode(out, branch->target, 8);
         encode(out, bit_field(out, branch->flags & 1, 0, 1) | bit_field(out, branch->flags >> 24 & 3, 24, 2), 8);

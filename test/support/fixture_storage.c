@@ -19,7 +19,9 @@ static void compress(struct encoder *records)
         size = MIN(storage.payload_size ?: 60000, records->bytes.count - done);
         static char space[1 << 16];
         ZSTD_outBuffer output = {space, sizeof space, 0};
-        assert_int_equal(ZSTD_compressStream2(context, &output, &(ZSTD_inBuffer){records->bytes.items + done, size, 0}, ZSTD_e_flush), 0);
+        assert_int_equal(ZSTD_compressStream2(context, &output, &(ZSTD_inBuffer){records->bytes.items + done, size, 0},
+                                              ZSTD_e_flush),
+                         0);
         if (storage.compression == COMPRESSED2)
             encode(&body, output.pos, 8);
         buffer_bytes(&body.bytes, space, output.pos);
@@ -67,7 +69,10 @@ static void encode_build_ids(struct encoder *out, uint32_t type)
         buffer_bytes(&body.bytes, id, sizeof id);
         encode_text(&body, entry->path, 64);
         bool in_kernel = entry->path[0] == '[' || strstr(entry->path, "vmlinux");
-        encode_framed(out, type, (in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) | (out->storage.has_unsized_ids ? 0 : 1 << 15), &body);
+        encode_framed(out, type,
+                      (in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) |
+                          (out->storage.has_unsized_ids ? 0 : 1 << 15),
+                      &body);
         buffer_repeat(&out->bytes, 0, out->storage.has_stray_zeros && type == 0 ? 12 : 0);
     }
 }
@@ -119,10 +124,12 @@ static void encode_file(struct encoder *out, const struct buffer *records)
     static const unsigned features[] = {FEATURE_BUILD_IDS, FEATURE_HOST, FEATURE_NAMES, FEATURE_FOLDER};
     struct storage storage = out->storage;
     size_t feature_count = COUNT_OF(features) - (storage.container != FOLDER), events = given.events.count;
-    uint64_t bitmap = 0, entry_size = storage.attr_size + 16, attrs = HEADER_SIZE + 8 * events, data = attrs + events * entry_size;
+    uint64_t bitmap = 0, entry_size = storage.attr_size + 16, attrs = HEADER_SIZE + 8 * events,
+             data = attrs + events * entry_size;
     for (size_t i = 0; i < feature_count; i++)
         bitmap |= UINT64_C(1) << features[i];
-    const uint64_t header[] = {HEADER_SIZE, entry_size, attrs, data - attrs, data, storage.is_killed ? 0 : records->count, 0, 0};
+    const uint64_t header[] = {
+        HEADER_SIZE, entry_size, attrs, data - attrs, data, storage.is_killed ? 0 : records->count, 0, 0};
     for (size_t i = 0; i < COUNT_OF(header); i++)
         encode(out, header[i], 8);
     encode(out, bitmap, storage.is_32_bit ? 4 : 8);
@@ -159,7 +166,8 @@ void write_recording(const char *path, struct storage storage)
     if (storage.container == FOLDER)
         mkdir(path, 0777);
     for (size_t i = 0; i < count; i++) {
-        AUTO_FREE char *name = i > 0 ? memory_printf("%s/data.%zu", path, i - 1) : memory_printf("%s%s", path, count > 1 ? "/data" : "");
+        AUTO_FREE char *name =
+            i > 0 ? memory_printf("%s/data.%zu", path, i - 1) : memory_printf("%s%s", path, count > 1 ? "/data" : "");
         write_file(name, i > 0 ? &streams[i].bytes : &file.bytes);
         vector_free(&streams[i].bytes);
     }

@@ -96,7 +96,8 @@ static void put_lines(struct buffer *out, struct toy toy)
 
 static void put_symbol(struct buffer *sections, const char *name, int type, uint64_t address, uint64_t size)
 {
-    Elf64_Sym symbol = {(uint32_t)sections[STRINGS].count, (uint8_t)ELF64_ST_INFO(STB_GLOBAL, type), 0, TEXT, address, size};
+    Elf64_Sym symbol = {
+        (uint32_t)sections[STRINGS].count, (uint8_t)ELF64_ST_INFO(STB_GLOBAL, type), 0, TEXT, address, size};
     buffer_bytes(&sections[SYMBOLS], &symbol, sizeof symbol);
     put_string(&sections[STRINGS], name);
 }
@@ -128,7 +129,8 @@ static void fill_sections(struct buffer *sections, struct toy toy)
 
 void toy_write(const char *path, struct toy toy)
 {
-    static const char *const names[] = {"", ".text", ".note", ".symtab", ".strtab", ".debug_abbrev", ".debug_info", ".debug_line"};
+    static const char *const names[] = {"",        ".text",         ".note",       ".symtab",
+                                        ".strtab", ".debug_abbrev", ".debug_info", ".debug_line"};
     toy.address = toy.address ?: TOY_ADDRESS;
     toy.offset = toy.offset ?: TOY_OFFSET;
     toy.leaf_name = toy.leaf_name ?: "leaf";
@@ -158,9 +160,18 @@ void toy_write(const char *path, struct toy toy)
     }
     uint64_t size = toy.code_size ?: CODE_SIZE;
     Elf64_Phdr segment = {PT_LOAD, PF_R | PF_X, toy.offset, toy.address, toy.address, size, size, 0x1000};
-    Elf64_Ehdr header = {{ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT}, ET_DYN, EM_X86_64, EV_CURRENT,
-                         .e_phoff = sizeof header, .e_shoff = file.count, .e_ehsize = sizeof header, .e_phentsize = sizeof segment,
-                         .e_phnum = 1, .e_shentsize = sizeof *headers, .e_shnum = SECTION_COUNT, .e_shstrndx = STRINGS};
+    Elf64_Ehdr header = {{ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                         ET_DYN,
+                         EM_X86_64,
+                         EV_CURRENT,
+                         .e_phoff = sizeof header,
+                         .e_shoff = file.count,
+                         .e_ehsize = sizeof header,
+                         .e_phentsize = sizeof segment,
+                         .e_phnum = 1,
+                         .e_shentsize = sizeof *headers,
+                         .e_shnum = SECTION_COUNT,
+                         .e_shstrndx = STRINGS};
     memcpy(file.items, &header, sizeof header);
     memcpy(file.items + sizeof header, &segment, sizeof segment);
     buffer_bytes(&file, headers, sizeof headers);

@@ -60,7 +60,8 @@ TEST(sorting_is_stable_at_every_size)
             vector_push(&items, (struct item){i, random_below(&random, 9) << random_below(&random, 61)});
         vector_sort_by(&items, key);
         for (size_t i = 1; i < count; i++)
-            assert_true((COMPARE(items.items[i - 1].key, items.items[i].key) ?: COMPARE(items.items[i - 1].arrival, items.items[i].arrival)) < 0);
+            assert_true((COMPARE(items.items[i - 1].key, items.items[i].key)
+                             ?: COMPARE(items.items[i - 1].arrival, items.items[i].arrival)) < 0);
     }
 }
 
@@ -90,7 +91,8 @@ TEST(names_stay_text)
     AUTO_VECTOR struct buffer out = {0};
     text_put_printable(&out, "a\033[2J\xc2\x9b\xff\xc3\xa9 ");
     text_put_json(&out, "\"\\\n</script>");
-    assert_string_equal(buffer_string(&out), "a\\x1b[2J\\xc2\\x9b\\xff\xc3\xa9 \"\\u0022\\u005c\\u000a\\u003c/script>\"");
+    assert_string_equal(buffer_string(&out),
+                        "a\\x1b[2J\\xc2\\x9b\\xff\xc3\xa9 \"\\u0022\\u005c\\u000a\\u003c/script>\"");
     assert_string_equal(text_shell_word("a/b.prof").text, "a/b.prof");
     assert_string_equal(text_shell_word("a b;$(c)").text, "'a b;$(c)'");
     assert_string_equal(text_shell_word("it's\n").text, "$'it\\x27s\\x0a'");

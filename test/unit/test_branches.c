@@ -6,7 +6,11 @@
 #define RETURN {CODE + TOY_LEAF_RETURN, CODE + TOY_RESUME}
 #define SKIP {CODE + TOY_SKIP, CODE + TOY_RESUME}
 #define IN_KERNEL UINT64_C(0xffffffff81000000)
-#define STACK(...) (struct given_sample){.branches = {__VA_ARGS__}}
+#define STACK(...) \
+    (struct given_sample) \
+    { \
+        .branches = { __VA_ARGS__ } \
+    }
 
 static struct outcome convert_with(uint64_t filter, struct given_sample sample)
 {
@@ -19,7 +23,10 @@ static struct outcome convert_with(uint64_t filter, struct given_sample sample)
 
 TEST(zero_entries_at_the_end)
 {
-    assert_laps(convert_with(ANY_BRANCH, (struct given_sample){.branches = {LATCH, RETURN, CALL, LATCH}, .branch_count = 32}).out, 5);
+    assert_laps(
+        convert_with(ANY_BRANCH, (struct given_sample){.branches = {LATCH, RETURN, CALL, LATCH}, .branch_count = 32})
+            .out,
+        5);
 }
 
 /* Joining the neighbours of the gap would count the run from TOY_LOOP to TOY_SKIP. */
@@ -34,7 +41,8 @@ TEST(half_entries_and_interrupts_keep_the_runs_around_them)
 {
     static const uint64_t hidden[] = {0, IN_KERNEL};
     for (size_t i = 0; i < COUNT_OF(hidden); i++) {
-        struct given_sample sample = STACK(LATCH, {hidden[i], CODE + TOY_COUNT_DOWN}, {CODE + TOY_RESUME, hidden[i]}, RETURN, CALL, LATCH);
+        struct given_sample sample =
+            STACK(LATCH, {hidden[i], CODE + TOY_COUNT_DOWN}, {CODE + TOY_RESUME, hidden[i]}, RETURN, CALL, LATCH);
         assert_laps(convert_with(ANY_BRANCH, sample).out, 5);
     }
 }
@@ -48,8 +56,14 @@ TEST(a_doubled_top_entry_counts_once)
 
 TEST(a_doubled_backward_entry_is_a_loop_unless_that_is_impossible)
 {
-    assert_contains(convert_with(ANY_BRANCH, STACK({CODE + TOY_LEAF_RETURN, CODE + TOY_LEAF}, {CODE + TOY_LEAF_RETURN, CODE + TOY_LEAF})).out, "leaf:15:10\n");
-    assert_contains(convert_with(ANY_BRANCH, STACK({CODE + TOY_LEAF_RETURN, CODE + TOY_MAIN}, {CODE + TOY_LEAF_RETURN, CODE + TOY_MAIN}, CALL)).out, "main:0:5\n");
+    assert_contains(convert_with(ANY_BRANCH, STACK({CODE + TOY_LEAF_RETURN, CODE + TOY_LEAF},
+                                                   {CODE + TOY_LEAF_RETURN, CODE + TOY_LEAF}))
+                        .out,
+                    "leaf:15:10\n");
+    assert_contains(convert_with(ANY_BRANCH, STACK({CODE + TOY_LEAF_RETURN, CODE + TOY_MAIN},
+                                                   {CODE + TOY_LEAF_RETURN, CODE + TOY_MAIN}, CALL))
+                        .out,
+                    "main:0:5\n");
 }
 
 TEST(wrong_path_entries_never_happened)
@@ -71,7 +85,9 @@ TEST(a_fused_compare_stands_for_its_jump)
 
 TEST(a_hardware_index_and_counters)
 {
-    assert_laps(convert_with(ANY_BRANCH | PERF_SAMPLE_BRANCH_HW_INDEX | BRANCH_COUNTERS, STACK(LATCH, RETURN, CALL, LATCH)).out, 5);
+    assert_laps(
+        convert_with(ANY_BRANCH | PERF_SAMPLE_BRANCH_HW_INDEX | BRANCH_COUNTERS, STACK(LATCH, RETURN, CALL, LATCH)).out,
+        5);
 }
 
 TEST(deep_stacks_from_perf_inject_name_no_kind)

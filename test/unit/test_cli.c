@@ -13,10 +13,12 @@ static void write_laps(void)
 TEST(the_ordinary_run_needs_no_option)
 {
     write_laps();
-    assert_string_equal(run("pgen toy a.data").err, "1,000 samples with branch stacks (cycles); 100% in toy\n"
-                                                    "2 functions, density 666.7 (enough)\n"
-                                                    "wrote toy.prof; use it with: clang -fprofile-sample-use=toy.prof\n");
-    assert_string_equal(run("umask 027; pgen -q a.data toy 2>&1; ls -A; stat -c %%a toy.prof").out, "a.data\ntoy\ntoy.prof\n640\n");
+    assert_string_equal(run("pgen toy a.data").err,
+                        "1,000 samples with branch stacks (cycles); 100% in toy\n"
+                        "2 functions, density 666.7 (enough)\n"
+                        "wrote toy.prof; use it with: clang -fprofile-sample-use=toy.prof\n");
+    assert_string_equal(run("umask 027; pgen -q a.data toy 2>&1; ls -A; stat -c %%a toy.prof").out,
+                        "a.data\ntoy\ntoy.prof\n640\n");
     assert_contains(run("pgen a.data toy -o 'a;b'").err, "-fprofile-sample-use='a;b'\n");
 }
 
@@ -58,16 +60,17 @@ TEST(show_lists_events_processes_and_binaries)
     add_laps(3, (struct given_sample){0});
     add_samples(1, (struct given_sample){.pid = 101, .ip = 5});
     write_recording("a.data", (struct storage){0});
-    assert_string_equal(run("pgen show a.data").out, "a.data: 4 samples\n"
-                                                     "  host: testhost\n"
-                                                     "\nEvents\n"
-                                                     "              4 100%  cycles:u  (instruction addresses, branch stacks)\n"
-                                                     "\nProcesses\n"
-                                                     "              3  75%      100  a\"\\x1bb\n"
-                                                     "              1  25%      101  a\"\\x1bb\n"
-                                                     "\nBinaries\n"
-                                                     "              3  75%  /usr/local/bin/toy  3132333435363738\n"
-                                                     "              1  25%  [unmapped]\n");
+    assert_string_equal(run("pgen show a.data").out,
+                        "a.data: 4 samples\n"
+                        "  host: testhost\n"
+                        "\nEvents\n"
+                        "              4 100%  cycles:u  (instruction addresses, branch stacks)\n"
+                        "\nProcesses\n"
+                        "              3  75%      100  a\"\\x1bb\n"
+                        "              1  25%      101  a\"\\x1bb\n"
+                        "\nBinaries\n"
+                        "              3  75%  /usr/local/bin/toy  3132333435363738\n"
+                        "              1  25%  [unmapped]\n");
     const char *json = run("pgen show --json a.data").out;
     assert_contains(json, "{\n  \"samples\": 4,\n");
     assert_contains(json, "\"command\": \"a\\u0022\\u001bb\"");
@@ -86,7 +89,9 @@ TEST(an_input_is_never_overwritten)
 TEST(symlinks_and_devices_are_written_through)
 {
     write_laps();
-    assert_laps(run("echo old >real; ln -s real link; pgen a.data toy --format=text -o link; test -L link && cat real").out, 1000);
+    assert_laps(
+        run("echo old >real; ln -s real link; pgen a.data toy --format=text -o link; test -L link && cat real").out,
+        1000);
     assert_refused("a.data toy -o /dev/full", "No space left", "-o");
     assert_refused("a.data toy -o - >/dev/full", "standard output", "No space left");
 }
@@ -95,7 +100,8 @@ TEST(symlinks_and_devices_are_written_through)
 static const char *check_old_profile_survives(const char *script, int status)
 {
     write_laps();
-    struct outcome outcome = run("echo old >toy.prof; mkfifo fifo; (%s) 2>&1 | cat >&2; ls -A; cat toy.prof; exit $(cat ../status)", script);
+    struct outcome outcome =
+        run("echo old >toy.prof; mkfifo fifo; (%s) 2>&1 | cat >&2; ls -A; cat toy.prof; exit $(cat ../status)", script);
     assert_string_equal(outcome.out, "a.data\nfifo\ntoy\ntoy.prof\nold\n");
     assert_int_equal(outcome.status, status);
     return outcome.err;
@@ -103,19 +109,22 @@ static const char *check_old_profile_survives(const char *script, int status)
 
 TEST(a_full_disk_leaves_the_old_profile)
 {
-    assert_contains(check_old_profile_survives("(ulimit -f 0; exec pgen a.data toy); echo $? >../status", 1), "toy.prof: cannot write");
+    assert_contains(check_old_profile_survives("(ulimit -f 0; exec pgen a.data toy); echo $? >../status", 1),
+                    "toy.prof: cannot write");
 }
 
 TEST(a_read_only_folder_leaves_the_old_profile)
 {
-    AUTO_FREE char *script = memory_printf("chmod a-w .; %s pgen a.data toy; echo $? >../status", geteuid() == 0 ? "setpriv --bounding-set=-dac_override" : "");
+    AUTO_FREE char *script = memory_printf("chmod a-w .; %s pgen a.data toy; echo $? >../status",
+                                           geteuid() == 0 ? "setpriv --bounding-set=-dac_override" : "");
     assert_contains(check_old_profile_survives(script, 1), "Permission denied");
 }
 
 /* Opening the fifo returns once pgen has mapped the operands before it. */
 TEST(ctrl_c_leaves_the_old_profile)
 {
-    check_old_profile_survives("env --default-signal=INT pgen toy a.data fifo & exec 4>fifo; kill -INT $!; wait $!; echo $? >../status", 130);
+    check_old_profile_survives(
+        "env --default-signal=INT pgen toy a.data fifo & exec 4>fifo; kill -INT $!; wait $!; echo $? >../status", 130);
 }
 
 TEST(an_input_that_shrinks_leaves_the_old_profile)
@@ -128,8 +137,10 @@ TEST(a_long_run_on_a_terminal_shows_a_bar_and_erases_it)
 {
     write_laps();
     /* The second recording is opened anew when its turn comes, and by then it is a fifo that makes pgen wait. */
-    const char *out = run("cp a.data b.data; mkfifo first second; script -qec 'pgen b.data first toy' /dev/null & exec 4>first; "
-                          "mv second b.data; cat a.data >&4; exec 4>&-; sleep 1; cat a.data >b.data; wait").out;
+    const char *out =
+        run("cp a.data b.data; mkfifo first second; script -qec 'pgen b.data first toy' /dev/null & exec 4>first; "
+            "mv second b.data; cat a.data >&4; exec 4>&-; sleep 1; cat a.data >b.data; wait")
+            .out;
     assert_contains(out, "\rreading  [");
     assert_contains(out, "\r\033[K2,000 samples");
 }

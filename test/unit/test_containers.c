@@ -74,7 +74,8 @@ TEST(big_endian_with_either_word_size)
 TEST(a_32_bit_machine_has_its_kernel_at_low_addresses)
 {
     add_event((struct given_event){0});
-    add_mapping((struct given_mapping){KERNEL, .start = 0xc1000000, .size = 0x800000, .path = "[kernel.kallsyms]_text"});
+    add_mapping(
+        (struct given_mapping){KERNEL, .start = 0xc1000000, .size = 0x800000, .path = "[kernel.kallsyms]_text"});
     add_mapping((struct given_mapping){.start = 0x8049000});
     add_samples(3, (struct given_sample){.ip = 0x8049000 + TOY_LEAF});
     add_samples(1, (struct given_sample){.ip = 0xc1000100, .mode = PERF_RECORD_MISC_KERNEL});
@@ -87,8 +88,8 @@ TEST(unknown_records_and_payloads_are_skipped)
 {
     add_ten_laps();
     add_record(55, 2, (uint64_t[]){1, 2}, 0);
-    add_record(66, 1, (uint64_t[]){13}, 16);     /* tracing data, padded to 8 */
-    add_record(32769, 0, NULL, 200000);          /* simpleperf's kernel symbols, with a 32-bit size */
+    add_record(66, 1, (uint64_t[]){13}, 16); /* tracing data, padded to 8 */
+    add_record(32769, 0, NULL, 200000);      /* simpleperf's kernel symbols, with a 32-bit size */
     add_laps(5, (struct given_sample){0});
     assert_laps(convert_stored((struct storage){0}).out, 15);
 }

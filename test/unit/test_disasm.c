@@ -19,8 +19,10 @@ static void check(uint16_t machine, struct bytes bytes, enum instruction_kind ki
     assert_int_equal(cut.length, 0);
 }
 
-#define X86(text, kind, target) check(EM_X86_64, (struct bytes){(const uint8_t *)(text), sizeof(text) - 1}, INSTRUCTION_##kind, target)
-#define ARM(word, kind, target) check(EM_AARCH64, (struct bytes){(const uint8_t *)&(uint32_t){word}, 4}, INSTRUCTION_##kind, target)
+#define X86(text, kind, target) \
+    check(EM_X86_64, (struct bytes){(const uint8_t *)(text), sizeof(text) - 1}, INSTRUCTION_##kind, target)
+#define ARM(word, kind, target) \
+    check(EM_AARCH64, (struct bytes){(const uint8_t *)&(uint32_t){word}, 4}, INSTRUCTION_##kind, target)
 
 TEST(x86_branches)
 {
@@ -37,15 +39,15 @@ TEST(x86_branches)
 
 TEST(x86_that_capstone_lacks_or_missizes)
 {
-    X86("\x67\x0f\xb9\x40\x02", TRAP, 0);                              /* ud1 2(%eax), %eax */
-    X86("\xc5\xfb\x93\xc0", PLAIN, 0);                                 /* kmovd */
-    X86("\x62\xf3\x75\x48\x25\x44\x24\x01\xfe", PLAIN, 0);             /* vpternlogd */
-    X86("\x62\xf5\x74\x48\x58\xc2", PLAIN, 0);                         /* vaddph */
-    X86("\xc4\xe2\x78\x49\xc0", PLAIN, 0);                             /* tilerelease */
-    X86("\xd5\x18\xb8\1\2\3\4\5\6\7\x08", PLAIN, 0);                   /* movabs to %r16 */
-    X86("\x62\xf4\x7c\x18\x81\xc1\1\2\3\4", PLAIN, 0);                 /* add with a new destination */
-    X86("\xd5\x10\xff\xd4", INDIRECT_CALL, 0);                         /* call *%r20 */
-    X86("\xd5\x00\xa1\x08\x07\x06\x05\0\0\0\0", JUMP, 0x5060708);      /* jmpabs */
+    X86("\x67\x0f\xb9\x40\x02", TRAP, 0);                         /* ud1 2(%eax), %eax */
+    X86("\xc5\xfb\x93\xc0", PLAIN, 0);                            /* kmovd */
+    X86("\x62\xf3\x75\x48\x25\x44\x24\x01\xfe", PLAIN, 0);        /* vpternlogd */
+    X86("\x62\xf5\x74\x48\x58\xc2", PLAIN, 0);                    /* vaddph */
+    X86("\xc4\xe2\x78\x49\xc0", PLAIN, 0);                        /* tilerelease */
+    X86("\xd5\x18\xb8\1\2\3\4\5\6\7\x08", PLAIN, 0);              /* movabs to %r16 */
+    X86("\x62\xf4\x7c\x18\x81\xc1\1\2\3\4", PLAIN, 0);            /* add with a new destination */
+    X86("\xd5\x10\xff\xd4", INDIRECT_CALL, 0);                    /* call *%r20 */
+    X86("\xd5\x00\xa1\x08\x07\x06\x05\0\0\0\0", JUMP, 0x5060708); /* jmpabs */
 }
 
 TEST(aarch64_branches_and_atomics)

@@ -3,9 +3,11 @@
 
 static void add_cycles_and_misses(void)
 {
-    add_event((struct given_event){"cache-misses:u", .config = PERF_COUNT_HW_CACHE_MISSES, .extra_fields = PERF_SAMPLE_ADDR});
+    add_event(
+        (struct given_event){"cache-misses:u", .config = PERF_COUNT_HW_CACHE_MISSES, .extra_fields = PERF_SAMPLE_ADDR});
     add_event((struct given_event){"cycles:u", .config = PERF_COUNT_HW_CPU_CYCLES});
-    add_event((struct given_event){"dummy:u", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, .extra_fields = PERF_SAMPLE_CPU});
+    add_event(
+        (struct given_event){"dummy:u", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, .extra_fields = PERF_SAMPLE_CPU});
     add_mapping((struct given_mapping){0});
     add_samples(30, (struct given_sample){0, .ip = CODE + TOY_LEAF});
     add_samples(4, (struct given_sample){1, .ip = CODE + TOY_LEAF_RETURN});
@@ -66,12 +68,16 @@ TEST(hybrid_twins_merge_by_name)
 /* The same stretch of code is a lap in some samples and skips the call in others. */
 static void add_skips(size_t count, uint64_t period)
 {
-    add_samples(count, (struct given_sample){.period = period, .branches = {{CODE + TOY_SKIP, CODE + TOY_RESUME}, {CODE + TOY_LATCH, CODE + TOY_LOOP}}});
+    add_samples(count, (struct given_sample){
+                           .period = period,
+                           .branches = {{CODE + TOY_SKIP, CODE + TOY_RESUME}, {CODE + TOY_LATCH, CODE + TOY_LOOP}}});
 }
 
 static void add_leaf_runs(size_t count, uint64_t period)
 {
-    add_samples(count, (struct given_sample){.period = period, .branches = {{CODE + TOY_LEAF_RETURN, CODE + TOY_RESUME}, {CODE + TOY_CALL, CODE + TOY_LEAF}}});
+    add_samples(count, (struct given_sample){.period = period,
+                                             .branches = {{CODE + TOY_LEAF_RETURN, CODE + TOY_RESUME},
+                                                          {CODE + TOY_CALL, CODE + TOY_LEAF}}});
 }
 
 TEST(branch_stacks_with_varying_periods_are_weighted)

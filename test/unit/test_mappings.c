@@ -117,7 +117,8 @@ TEST(pages_of_64_kib_start_the_mapping_well_before_the_code)
 
 TEST(code_copied_to_huge_pages_keeps_its_translation)
 {
-    static const char *const names[] = {"//anon", "/anon_hugepage (deleted)", "/dev/hugepages/libhugetlbfs.tmp.x (deleted)"};
+    static const char *const names[] = {"//anon", "/anon_hugepage (deleted)",
+                                        "/dev/hugepages/libhugetlbfs.tmp.x (deleted)"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         fixture_reset();
         add_event((struct given_event){.branch_filter = ANY_BRANCH});
@@ -148,7 +149,8 @@ TEST(huge_pages_from_before_the_recording_are_inferred_from_either_neighbour)
 
 TEST(names_as_the_process_saw_them)
 {
-    static const char *const paths[] = {"/srv/my toy (deleted)", "/var/lib/docker/overlay2/1/merged/bin/my toy", "/memfd:my toy (deleted)"};
+    static const char *const paths[] = {"/srv/my toy (deleted)", "/var/lib/docker/overlay2/1/merged/bin/my toy",
+                                        "/memfd:my toy (deleted)"};
     run("mv toy 'my toy'");
     add_event((struct given_event){.branch_filter = ANY_BRANCH});
     for (int i = 0; i < 3; i++) {
@@ -183,7 +185,8 @@ static void write_kernel_recording(struct given_mapping mapping, uint64_t text)
 TEST(the_kernel_with_and_without_kaslr)
 {
     for (uint64_t text = KERNEL_TEXT; text <= KERNEL_TEXT + 0x1e00000; text += 0x1e00000) {
-        write_kernel_recording((struct given_mapping){.start = text, .offset = text, .path = "[kernel.kallsyms]_text"}, text);
+        write_kernel_recording((struct given_mapping){.start = text, .offset = text, .path = "[kernel.kallsyms]_text"},
+                               text);
         assert_laps(convert("a.data vmlinux").out, 3);
     }
 }
@@ -191,21 +194,47 @@ TEST(the_kernel_with_and_without_kaslr)
 TEST(an_old_kernel_mapping_has_only_its_offset_right)
 {
     uint64_t text = KERNEL_TEXT + 0x200000;
-    write_kernel_recording((struct given_mapping){.has_start_0 = true, .size = UINT64_MAX, .offset = text + TOY_LEAF, .path = "[kernel.kallsyms]_stext"}, text);
+    write_kernel_recording(
+        (struct given_mapping){
+            .has_start_0 = true, .size = UINT64_MAX, .offset = text + TOY_LEAF, .path = "[kernel.kallsyms]_stext"},
+        text);
     assert_laps(convert("a.data vmlinux").out, 3);
 }
 
 TEST(hidden_kernel_addresses_are_named_as_the_cause)
 {
-    write_kernel_recording((struct given_mapping){.has_start_0 = true, .has_offset_0 = true, .path = "[kernel.kallsyms]_text"}, KERNEL_TEXT);
+    write_kernel_recording(
+        (struct given_mapping){.has_start_0 = true, .has_offset_0 = true, .path = "[kernel.kallsyms]_text"},
+        KERNEL_TEXT);
     assert_refused("a.data vmlinux", "hidden from perf", "kptr_restrict");
     assert_laps(convert("a.data toy").out, 4);
 }
 
 TEST(several_binaries_in_one_pass)
 {
-    write_kernel_recording((struct given_mapping){.start = KERNEL_TEXT, .offset = KERNEL_TEXT, .path = "[kernel.kallsyms]_text"}, KERNEL_TEXT);
+    write_kernel_recording(
+        (struct given_mapping){.start = KERNEL_TEXT, .offset = KERNEL_TEXT, .path = "[kernel.kallsyms]_text"},
+        KERNEL_TEXT);
     assert_contains(run("pgen toy a.data vmlinux --format=text -o profiles").err, "57% in toy, 43% in vmlinux");
     assert_laps(run("cat profiles/toy.prof").out, 4);
     assert_laps(run("cat profiles/vmlinux.prof").out, 3);
+}
+
+TEST(a_module_is_relocated_and_found_by_either_kind_of_name)
+{
+    static const char *const names[] = {"[my_module]", "/lib/modules/6.1/my-module.ko.xz"};
+    const uint64_t base = UINT64_C(0xffffffffc0123000);
+    const char *source = "int first(int x) { return x + 1; }\n\nint second(int x) { return x * 3; }\n";
+    uint64_t second = strtoull(
+        run("echo '%s' | cc -O2 -g -c -xc - -o my-module.ko && nm my-module.ko | grep second", source).out, NULL, 16);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        fixture_reset();
+        add_event((struct given_event){0});
+        add_mapping((struct given_mapping){KERNEL, .start = base, .has_offset_0 = true, .path = names[i]});
+        add_samples(7, (struct given_sample){.ip = base + second, .mode = PERF_RECORD_MISC_KERNEL});
+        write_recording("a.data", (struct storage){0});
+        const char *profile = convert("a.data my-module.ko").out;
+        assert_memory_equal(profile, "second:", strlen("second:"));
+        assert_string_equal(strchr(profile, '\n'), "\n 0: 7\n");
+    }
 }

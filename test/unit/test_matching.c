@@ -41,7 +41,8 @@ TEST(a_table_of_junk_fails_nothing)
     add_laps_in("/bin/toy", NULL);
     add_build_id("/bin/toy", ID);
     write_recording("a.data", (struct storage){0});
-    run("at=$(grep -abo " ID " a.data | cut -d: -f1); yes | head -c 40 | dd of=a.data bs=1 seek=$((at - 12)) conv=notrunc");
+    run("at=$(grep -abo " ID
+        " a.data | cut -d: -f1); yes | head -c 40 | dd of=a.data bs=1 seek=$((at - 12)) conv=notrunc");
     assert_laps(convert("a.data toy").out, 3);
 }
 
@@ -71,8 +72,10 @@ TEST(another_build_is_refused_with_both_ids_and_the_cached_copy)
     toy_write("toy", (struct toy){.build_id = "12345678"});
     add_laps_in("/bin/toy", ID);
     write_recording("a.data", (struct storage){0});
-    assert_refused("a.data toy", "build id is 3132333435363738, but the recorded /bin/toy has " ID_HEX, "the binary that ran");
-    AUTO_FREE char *folder = memory_printf(".debug/.build-id/61/%s", &ID_HEX[2]), *cached = memory_printf("%s/elf", folder);
+    assert_refused("a.data toy", "build id is 3132333435363738, but the recorded /bin/toy has " ID_HEX,
+                   "the binary that ran");
+    AUTO_FREE char *folder = memory_printf(".debug/.build-id/61/%s", &ID_HEX[2]),
+                   *cached = memory_printf("%s/elf", folder);
     run("mkdir -p %s", folder);
     toy_write(cached, (struct toy){.build_id = ID});
     assert_refused("a.data toy", "perf kept a copy", cached);

@@ -26,8 +26,9 @@ TEST(lines_inlinees_calls_and_heads)
                                      "leaf:30:10\n"
                                      " 1: 10\n"
                                      " 2: 10\n");
-    assert_string_equal(outcome.err, "10 samples with branch stacks (cycles); 100% in toy\n"
-                                     "2 functions, density 6.7 (thin: record 7.5 times as long, or as often, to reach 50)\n");
+    assert_string_equal(outcome.err,
+                        "10 samples with branch stacks (cycles); 100% in toy\n"
+                        "2 functions, density 6.7 (thin: record 7.5 times as long, or as often, to reach 50)\n");
 }
 
 TEST(a_duplication_factor_multiplies_the_line_but_not_the_total)
@@ -44,14 +45,16 @@ TEST(a_large_discriminator_takes_two_components_of_space)
 
 TEST(flow_sensitive_discriminators_stay_whole)
 {
-    assert_contains(convert_laps((struct toy){.latch_discriminator = 514, .is_flow_sensitive = true}, 10).out, " 5.514: 10\n");
+    assert_contains(convert_laps((struct toy){.latch_discriminator = 514, .is_flow_sensitive = true}, 10).out,
+                    " 5.514: 10\n");
 }
 
 TEST(a_call_raises_its_line_and_gives_an_unsampled_callee_only_a_head)
 {
     add_usual_start();
     add_samples(7, (struct given_sample){.branches = {{CODE + TOY_CALL, CODE + TOY_LEAF}}, .ip = 1});
-    add_samples(2, (struct given_sample){.branches = {{CODE + TOY_SKIP, CODE + TOY_RESUME}, {CODE + TOY_LATCH, CODE + TOY_LOOP}}});
+    add_samples(2, (struct given_sample){
+                       .branches = {{CODE + TOY_SKIP, CODE + TOY_RESUME}, {CODE + TOY_LATCH, CODE + TOY_LOOP}}});
     assert_string_equal(convert_stored((struct storage){0}).out,
                         "main:8:0\n 1: 0\n 2: 2\n 3: 7 leaf:7\n 5.1: 0\n 6: 0\n 4: square:0\n  1: 0\nleaf:0:7\n");
 }
@@ -59,7 +62,8 @@ TEST(a_call_raises_its_line_and_gives_an_unsampled_callee_only_a_head)
 TEST(a_call_from_outside_counts_as_a_head_with_no_caller)
 {
     add_usual_start();
-    add_samples(4, (struct given_sample){.branches = {{CODE + TOY_LEAF_RETURN, 0x7000005}, {0x7000000, CODE + TOY_LEAF}}});
+    add_samples(4,
+                (struct given_sample){.branches = {{CODE + TOY_LEAF_RETURN, 0x7000005}, {0x7000000, CODE + TOY_LEAF}}});
     assert_string_equal(convert_stored((struct storage){0}).out, "leaf:12:4\n 1: 4\n 2: 4\n");
 }
 

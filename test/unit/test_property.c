@@ -1,4 +1,5 @@
-/* One logical recording gives one profile, in any container, field layout and record order, on any number of threads. */
+/* One logical recording gives one profile, in any container, field layout and record order, on any number of threads.
+ */
 #include "support/check.h"
 
 enum { CASES = 60, STEPS = 80, PROCESSES = 5, SLOTS = 3 };
@@ -21,7 +22,8 @@ static uint64_t add_history(uint64_t *random)
     add_mapping((struct given_mapping){0});
     add_laps(1, (struct given_sample){0});
     for (int step = 0; step < STEPS; step++) {
-        uint64_t process = random_below(random, PROCESSES), other = random_below(random, PROCESSES), slot = random_below(random, SLOTS);
+        uint64_t process = random_below(random, PROCESSES), other = random_below(random, PROCESSES),
+                 slot = random_below(random, SLOTS);
         uint64_t kind = random_below(random, 12), count = 1 + random_below(random, step == 0 ? 20000 : 9);
         int pid = PID + (int)process;
         if (kind == 0 && other != process) {
@@ -32,7 +34,8 @@ static uint64_t add_history(uint64_t *random)
             memset(has_toy[process], 0, sizeof *has_toy);
         } else if (kind < 6) {
             has_toy[process][slot] = kind > 2;
-            add_mapping((struct given_mapping){pid, .start = slot_address(slot), .path = kind > 2 ? NULL : "/lib/other.so"});
+            add_mapping(
+                (struct given_mapping){pid, .start = slot_address(slot), .path = kind > 2 ? NULL : "/lib/other.so"});
         } else {
             add_laps(count, (struct given_sample){.pid = pid, .code = slot_address(slot), .callchain = {CODE, CODE}});
             laps += has_toy[process][slot] ? count : 0;
@@ -50,9 +53,10 @@ static struct storage random_storage(uint64_t *random)
     storage.is_big_endian = random_below(random, 3) == 0;
     storage.has_old_mmaps = random_below(random, 3) == 0;
     storage.attr_size = 96 + 8 * (uint32_t)random_below(random, 12);
-    storage.extra_fields = random_bits(random, PERF_SAMPLE_ADDR | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_ID |
-                                                   PERF_SAMPLE_CPU | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER |
-                                                   PERF_SAMPLE_STACK_USER | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_IDENTIFIER);
+    storage.extra_fields = random_bits(random, PERF_SAMPLE_ADDR | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN |
+                                                   PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_STREAM_ID |
+                                                   PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER |
+                                                   PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_IDENTIFIER);
     storage.shuffle_seed = random_below(random, 1000);
     return storage;
 }

@@ -106,7 +106,9 @@ static void read_shapes(struct abbreviations *table, struct abbreviation *abbrev
 bool abbreviations_read(struct abbreviations *table, struct cursor cursor, struct encoding encoding, uint64_t last_code)
 {
     while (cursor_left(&cursor) > 0) {
-        struct abbreviation abbreviation = {.code = cursor_uleb(&cursor), .first = (uint32_t)table->shapes.count, .first_leap = (uint32_t)table->leaps.count};
+        struct abbreviation abbreviation = {.code = cursor_uleb(&cursor),
+                                            .first = (uint32_t)table->shapes.count,
+                                            .first_leap = (uint32_t)table->leaps.count};
         if (abbreviation.code == 0)
             break;
         abbreviation.tag = (uint16_t)cursor_uleb(&cursor);

@@ -51,7 +51,7 @@ struct leap {
 
 struct abbreviation {
     uint64_t code;
-    uint32_t first, count; /* its attributes, in the table's `shapes` */
+    uint32_t first, count;           /* its attributes, in the table's `shapes` */
     uint32_t first_leap, leap_count; /* how to skip them, in the table's `leaps`... */
     uint32_t final_size;             /* ...and then so many bytes */
     uint16_t tag;
@@ -66,7 +66,8 @@ struct abbreviations {
 };
 
 /* Reads the table at `cursor`, or only as far as `last_code` if that is not 0. False if it is damaged. */
-bool abbreviations_read(struct abbreviations *table, struct cursor cursor, struct encoding encoding, uint64_t last_code);
+bool abbreviations_read(struct abbreviations *table, struct cursor cursor, struct encoding encoding,
+                        uint64_t last_code);
 const struct abbreviation *abbreviations_search(const struct abbreviations *table, uint64_t code);
 void abbreviations_free(struct abbreviations *table);
 uint8_t form_size(uint64_t form, struct encoding encoding);

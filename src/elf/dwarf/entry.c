@@ -120,7 +120,8 @@ const char *entry_string(const struct entry *entry, enum attribute attribute)
     case DW_FORM_strx3:
     case DW_FORM_strx4:
     case DW_FORM_GNU_str_index:
-        return string_at(unit->file, DEBUG_STR, table_entry(unit->string_offsets, value.number, unit->encoding.offset_size));
+        return string_at(unit->file, DEBUG_STR,
+                         table_entry(unit->string_offsets, value.number, unit->encoding.offset_size));
     default: return NULL;
     }
 }

@@ -27,12 +27,14 @@ struct value entry_read_variable(const struct unit *unit, uint64_t form, struct 
 
 /* Steps over the attributes of an entry whose code has been read. Most entries are only ever skipped. */
 static inline __attribute__((always_inline)) void entry_skip(const struct unit *unit, const struct abbreviations *table,
-                              const struct abbreviation *abbreviation, struct cursor *cursor)
+                                                             const struct abbreviation *abbreviation,
+                                                             struct cursor *cursor)
 {
     for (uint32_t i = 0; i < abbreviation->leap_count; i++) {
         struct leap leap = table->leaps.items[abbreviation->first_leap + i];
         cursor_skip(cursor, leap.size);
-        if (leap.form == DW_FORM_exprloc || leap.form == DW_FORM_addrx || leap.form == DW_FORM_loclistx || leap.form == DW_FORM_rnglistx) {
+        if (leap.form == DW_FORM_exprloc || leap.form == DW_FORM_addrx || leap.form == DW_FORM_loclistx ||
+            leap.form == DW_FORM_rnglistx) {
             uint64_t number = cursor_uleb(cursor);
             cursor_skip(cursor, leap.form == DW_FORM_exprloc ? number : 0);
         } else {

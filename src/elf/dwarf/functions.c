@@ -94,8 +94,9 @@ static uint32_t add_scope(struct function_finder *finder, struct source_scope sc
 
 static struct error *too_deep(const struct function_finder *finder, const struct unit *unit)
 {
-    struct error *error = error_new(unit->file->image->file.path, "%s has calls inlined more than %d deep, which is pgen's limit",
-                                    finder->scopes.items[0].name, MAX_INLINE_DEPTH);
+    struct error *error =
+        error_new(unit->file->image->file.path, "%s has calls inlined more than %d deep, which is pgen's limit",
+                  finder->scopes.items[0].name, MAX_INLINE_DEPTH);
     return error_hint(error, "mark one of the inlined functions noinline");
 }
 

@@ -11,7 +11,7 @@ struct program {
     struct step {
         uint32_t address;
         uint32_t line; /* wraps around to go back */
-    } special[256]; /* what each special opcode adds */
+    } special[256];    /* what each special opcode adds */
 };
 
 struct collector {
@@ -84,7 +84,8 @@ static inline void emit(struct collector *collector, uint64_t address, uint32_t 
         open->end = address;
         while (collector->next < collector->end && collector->next->end <= open->start)
             collector->next++;
-        for (struct line_request *request = collector->next; request < collector->end && request->start < address; request++)
+        for (struct line_request *request = collector->next; request < collector->end && request->start < address;
+             request++)
             add_row(collector->rows, request, *open);
     }
     *open = (struct line_row){.start = address, .line = line, .discriminator = discriminator};
@@ -138,7 +139,8 @@ static bool run(const struct program *program, struct collector *collector)
     return !opcodes.failed;
 }
 
-bool lines_read(const struct unit *unit, const struct binary *binary, struct line_requests *requests, struct line_rows *rows)
+bool lines_read(const struct unit *unit, const struct binary *binary, struct line_requests *requests,
+                struct line_rows *rows)
 {
     rows->count = 0;
     if (!unit->has_lines || requests->count == 0)

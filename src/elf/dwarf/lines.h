@@ -25,4 +25,5 @@ struct line_requests {
 };
 
 /* False if the table is damaged. */
-bool lines_read(const struct unit *unit, const struct binary *binary, struct line_requests *requests, struct line_rows *rows);
+bool lines_read(const struct unit *unit, const struct binary *binary, struct line_requests *requests,
+                struct line_rows *rows);

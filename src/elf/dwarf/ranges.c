@@ -76,7 +76,8 @@ bool ranges_read(const struct entry *entry, struct intervals *ranges)
     if (entry_has(entry, AT_LOW_PC) && entry_has(entry, AT_HIGH_PC)) {
         uint64_t start = entry_address(entry, AT_LOW_PC);
         add(ranges, start,
-            entry_is_address(entry, AT_HIGH_PC) ? entry_address(entry, AT_HIGH_PC) : start + entry_number(entry, AT_HIGH_PC));
+            entry_is_address(entry, AT_HIGH_PC) ? entry_address(entry, AT_HIGH_PC)
+                                                : start + entry_number(entry, AT_HIGH_PC));
         return true;
     }
     if (!entry_has(entry, AT_RANGES))

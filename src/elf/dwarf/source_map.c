@@ -55,9 +55,11 @@ static struct error *open_shared_file(struct dwarf *dwarf)
         return dwarf_file_index(&dwarf->shared, NULL, dwarf->workers);
     }
     if (wanted)
-        return error_hint(error_new(dwarf->file.image->file.path, "part of its debug info is in %s, which is missing or of another build", wanted),
-                          "put that file there or beside this one, or name the folder that stands for %s with --debug-dir",
-                          SYSTEM_DEBUG_FOLDER);
+        return error_hint(
+            error_new(dwarf->file.image->file.path,
+                      "part of its debug info is in %s, which is missing or of another build", wanted),
+            "put that file there or beside this one, or name the folder that stands for %s with --debug-dir",
+            SYSTEM_DEBUG_FOLDER);
     return NULL;
 }
 

@@ -29,7 +29,7 @@ struct source_span {
 
 struct source_function {
     const char *name;
-    const char *producer;  /* the compiler, as it describes itself */
+    const char *producer; /* the compiler, as it describes itself */
     ARENA_LIST(struct interval) ranges;
     ARENA_LIST(struct source_scope) scopes;
     ARENA_LIST(struct source_span) spans; /* by address, covering all the ranges */
@@ -55,7 +55,7 @@ struct source_map {
 
 struct source_query {
     const struct intervals *addresses; /* normalized; functions that hold any of them are read whole */
-    const struct names *names;         /* if not NULL, so are functions with these names, at the cost of a full search */
+    const struct names *names; /* if not NULL, so are functions with these names, at the cost of a full search */
 };
 
 struct dwarf;

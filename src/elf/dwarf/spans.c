@@ -70,7 +70,8 @@ bool spans_make(struct span_maker *maker, const struct function_finder *finder, 
         maker->spans.count = maker->active.count = 0;
         for (; next < maker->requests.count && maker->requests.items[next].function == index; next++)
             sweep_range(maker, &sweep, &maker->requests.items[next]);
-        found->function->spans.items = arena_copy(finder->arena, maker->spans.items, maker->spans.count * sizeof(struct source_span));
+        found->function->spans.items =
+            arena_copy(finder->arena, maker->spans.items, maker->spans.count * sizeof(struct source_span));
         found->function->spans.count = maker->spans.count;
     }
     return true;

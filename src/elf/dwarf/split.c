@@ -71,8 +71,9 @@ static bool take_from_package(struct dwarf_file *file, const struct package *pac
     for (uint64_t cell = 4 * (row - 1) * column_count; cursor_left(&columns) > 0; cell += 4) {
         enum debug_section section = section_of_column(cursor_u32(&columns), version);
         if (section != DEBUG_SECTION_COUNT)
-            file->sections[section].bytes = cursor_rest(cursor_slice(dwarf_file_cursor(&package->file, section, 0),
-                                                                     cursor_u32_at(offsets, cell), cursor_u32_at(sizes, cell)));
+            file->sections[section].bytes =
+                cursor_rest(cursor_slice(dwarf_file_cursor(&package->file, section, 0), cursor_u32_at(offsets, cell),
+                                         cursor_u32_at(sizes, cell)));
     }
     return true;
 }

@@ -11,7 +11,8 @@ struct package {
 };
 
 /* Looks for BINARY.dwp. It is no error if there is none. */
-MUST_USE struct error *split_open_package(struct package *package, const struct binary *binary, const struct workers *workers);
+MUST_USE struct error *split_open_package(struct package *package, const struct binary *binary,
+                                          const struct workers *workers);
 void split_close_package(struct package *package);
 
 /* Sets `*unit` to the unit with the skeleton's entries, or to NULL if it cannot be found. */

@@ -7,8 +7,8 @@
 #include "elf/dwarf/ranges.h"
 
 static const char *const section_names[DEBUG_SECTION_COUNT] = {
-    [DEBUG_INFO] = "info",     [DEBUG_STR] = "str",       [DEBUG_LINE] = "line",
-    [DEBUG_ABBREV] = "abbrev", [DEBUG_ADDR] = "addr",     [DEBUG_STR_OFFSETS] = "str_offsets",
+    [DEBUG_INFO] = "info",     [DEBUG_STR] = "str",           [DEBUG_LINE] = "line",
+    [DEBUG_ABBREV] = "abbrev", [DEBUG_ADDR] = "addr",         [DEBUG_STR_OFFSETS] = "str_offsets",
     [DEBUG_RANGES] = "ranges", [DEBUG_LINE_STR] = "line_str", [DEBUG_RNGLISTS] = "rnglists",
 };
 
@@ -21,7 +21,8 @@ static struct error *inflate_section(void *job, size_t index, unsigned worker)
 {
     (void)worker;
     struct load *load = job;
-    return load->stored[index] ? contents_inflate(&load->file->sections[index], load->file->image, load->stored[index]) : NULL;
+    return load->stored[index] ? contents_inflate(&load->file->sections[index], load->file->image, load->stored[index])
+                               : NULL;
 }
 
 struct error *dwarf_file_load(struct dwarf_file *file, const struct image *image, const char *suffix,
@@ -43,8 +44,8 @@ struct error *dwarf_file_load(struct dwarf_file *file, const struct image *image
 
 struct error *unit_damaged(const struct unit *unit)
 {
-    struct error *error = error_new(unit->file->image->file.path, "its debug info is damaged, in the unit at offset %#" PRIx64,
-                                    unit->start);
+    struct error *error = error_new(unit->file->image->file.path,
+                                    "its debug info is damaged, in the unit at offset %#" PRIx64, unit->start);
     return error_hint(error, "copy it again or build it again; `llvm-dwarfdump --verify` can tell more");
 }
 
@@ -115,7 +116,8 @@ static struct error *read_root(void *job, size_t index, unsigned worker)
     CLEANUP(abbreviations_free) struct abbreviations table = {0};
     struct entry root;
     cursor = unit->entries;
-    if (!abbreviations_read(&table, dwarf_file_cursor(unit->file, DEBUG_ABBREV, unit->abbreviations_offset), unit->encoding, code) ||
+    if (!abbreviations_read(&table, dwarf_file_cursor(unit->file, DEBUG_ABBREV, unit->abbreviations_offset),
+                            unit->encoding, code) ||
         !entry_read(&root, unit, &table, &cursor))
         return unit_damaged(unit);
     find_tables(unit, &root);
@@ -160,7 +162,8 @@ const struct abbreviations *unit_abbreviations(struct unit *unit)
     if (known)
         return known;
     struct abbreviations *table = memory_zeroed(1, sizeof *table);
-    if (abbreviations_read(table, dwarf_file_cursor(unit->file, DEBUG_ABBREV, unit->abbreviations_offset), unit->encoding, 0) &&
+    if (abbreviations_read(table, dwarf_file_cursor(unit->file, DEBUG_ABBREV, unit->abbreviations_offset),
+                           unit->encoding, 0) &&
         atomic_compare_exchange_strong(&unit->abbreviations, &known, table))
         return table;
     free_abbreviations(table);

@@ -49,10 +49,12 @@ struct dwarf_file {
 MUST_USE struct error *dwarf_file_load(struct dwarf_file *file, const struct image *image, const char *suffix,
                                        const struct workers *workers);
 /* Lists the units and reads their roots. `skeleton` is NULL except for a .dwo file. */
-MUST_USE struct error *dwarf_file_index(struct dwarf_file *file, const struct unit *skeleton, const struct workers *workers);
+MUST_USE struct error *dwarf_file_index(struct dwarf_file *file, const struct unit *skeleton,
+                                        const struct workers *workers);
 void dwarf_file_free(struct dwarf_file *file);
 
-static inline struct cursor dwarf_file_cursor(const struct dwarf_file *file, enum debug_section section, uint64_t offset)
+static inline struct cursor dwarf_file_cursor(const struct dwarf_file *file, enum debug_section section,
+                                              uint64_t offset)
 {
     return cursor_ahead(cursor_over(file->sections[section].bytes), offset);
 }

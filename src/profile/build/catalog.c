@@ -3,8 +3,8 @@
 #include "profile/build/symbol_name.h"
 
 /* Loops over the symbols at the nearest address at or below `address`. */
-#define each_alias(symbol, symbols, address)                                                                           \
-    for (const struct symbol *symbol = symbols_nearest(symbols, address), *first_ = symbol;                            \
+#define each_alias(symbol, symbols, address) \
+    for (const struct symbol *symbol = symbols_nearest(symbols, address), *first_ = symbol; \
          symbol && symbol < (symbols)->items + (symbols)->count && symbol->start == first_->start; symbol++)
 
 /* Symbols lead to the namesakes of sampled functions without a search through every unit's debug info. */
@@ -32,7 +32,8 @@ static bool is_called(const char *name, const char *text, size_t length)
 }
 
 /* GCC gives no linkage name to C++ functions that are local to a file, so their symbols do not tell their names. */
-static void list_unmatched_names(struct names *unmatched, const struct source_map *source, const struct symbols *symbols)
+static void list_unmatched_names(struct names *unmatched, const struct source_map *source,
+                                 const struct symbols *symbols)
 {
     vector_each (piece, &source->pieces) {
         const char *name = piece->function->name;
@@ -66,7 +67,10 @@ static void group_by_name(struct catalog *catalog)
         size_t length = strlen(name), callee_length = symbol_name_canonical_length(name);
         uint32_t index = names_add(&catalog->names, name, length);
         if (index == catalog->functions.count)
-            vector_push(&catalog->functions, (struct catalog_function){name, .callee_name = callee_length == length ? name : arena_string(arena, name, callee_length)});
+            vector_push(&catalog->functions,
+                        (struct catalog_function){name, .callee_name = callee_length == length
+                                                                           ? name
+                                                                           : arena_string(arena, name, callee_length)});
         struct catalog_function *function = &catalog->functions.items[index];
         arena_list_insert(arena, &function->pieces, function->pieces.count, (uint32_t)catalog->pieces.count);
         vector_push(&catalog->pieces, (struct catalog_piece){piece->start, piece->end, piece->function, index, false});
@@ -74,11 +78,13 @@ static void group_by_name(struct catalog *catalog)
 }
 
 /* Of several pieces, `f` and `f.llvm.1` are entries and `f.cold` is not. With no symbol, each first range is. */
-static bool is_entry(const struct catalog_piece *piece, const struct catalog_function *function, const struct symbols *symbols)
+static bool is_entry(const struct catalog_piece *piece, const struct catalog_function *function,
+                     const struct symbols *symbols)
 {
     if (function->pieces.count == 1)
         return true;
-    size_t first = vector_count_up_to(symbols, start, piece->start - 1), end = vector_count_up_to(symbols, start, piece->end - 1);
+    size_t first = vector_count_up_to(symbols, start, piece->start - 1),
+           end = vector_count_up_to(symbols, start, piece->end - 1);
     for (size_t i = first; i < end; i++)
         if (is_called(function->name, symbols->items[i].name, symbol_name_canonical_length(symbols->items[i].name)))
             return true;

@@ -29,8 +29,8 @@ struct catalog {
 };
 
 /* `wanted` is more code to include, and is changed. Free the catalog even if this fails. */
-MUST_USE struct error *catalog_build(struct catalog *catalog, struct program *program, const struct execution *execution,
-                                     struct intervals *wanted);
+MUST_USE struct error *catalog_build(struct catalog *catalog, struct program *program,
+                                     const struct execution *execution, struct intervals *wanted);
 /* The function that a branch to `target` calls, or NULL. */
 const struct catalog_function *catalog_callee(const struct catalog *catalog, uint64_t target);
 /* The spans of a piece are [*first, result). */

@@ -14,7 +14,8 @@ bool execution_can_run(const struct program *program, struct code_reader *reader
         return false;
     while (from < to) {
         struct instruction instruction = code_at(reader, from);
-        bool leaves = instruction_is_call(instruction.kind) || instruction.kind == INSTRUCTION_JUMP || instruction.kind == INSTRUCTION_RETURN;
+        bool leaves = instruction_is_call(instruction.kind) || instruction.kind == INSTRUCTION_JUMP ||
+                      instruction.kind == INSTRUCTION_RETURN;
         if (instruction.length == 0 || (leaves && !is_patched))
             return false;
         from += instruction.length;
@@ -33,7 +34,8 @@ static void check_runs(void *job, size_t index, unsigned worker)
     for (size_t i = first; i < end; i++) {
         if (i == first || traces[i].target != traces[i - 1].target)
             reached = traces[i].target;
-        check->is_possible[i] = is_inside(traces[i].end) && execution_can_run(check->program, &reader, reached, traces[i].end);
+        check->is_possible[i] =
+            is_inside(traces[i].end) && execution_can_run(check->program, &reader, reached, traces[i].end);
         reached = check->is_possible[i] ? traces[i].end : reached;
     }
 }
@@ -65,7 +67,8 @@ static void add_trace(struct execution *execution, const struct code *code, cons
             return; /* the branch cannot have followed itself, so the CPU reported it twice */
     }
     if (trace->source != NO_ADDRESS)
-        vector_push(&execution->branches, (struct tie){code_contains(code, trace->source) ? trace->source : OUTSIDE, trace->target, trace->count});
+        vector_push(&execution->branches, (struct tie){code_contains(code, trace->source) ? trace->source : OUTSIDE,
+                                                       trace->target, trace->count});
 }
 
 struct execution execution_from_counts(const struct counts *counts, const struct program *program)

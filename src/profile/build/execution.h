@@ -4,7 +4,8 @@
 #include "profile/build/program.h"
 #include "profile/count/counts.h"
 
-/* A run from the instruction at `from` through the one at `to`; or a branch between them, whose source may be OUTSIDE. */
+/* A run from the instruction at `from` through the one at `to`; or a branch between them, whose source may be OUTSIDE.
+ */
 struct tie {
     uint64_t from, to, count;
 };

@@ -23,7 +23,8 @@ static void find_fused(void *job, size_t index, unsigned worker)
 {
     struct fused_search *search = job;
     struct code_reader reader = code_reader(search->code, worker);
-    for (size_t i = index * TRACES_PER_TASK; i < MIN((index + 1) * TRACES_PER_TASK, search->counts->traces.count); i++) {
+    for (size_t i = index * TRACES_PER_TASK; i < MIN((index + 1) * TRACES_PER_TASK, search->counts->traces.count);
+         i++) {
         const struct trace *trace = &search->counts->traces.items[i];
         struct instruction source = code_at(&reader, trace->source);
         if (source.length == 0 || source.kind != INSTRUCTION_PLAIN)
@@ -37,7 +38,8 @@ static void find_fused(void *job, size_t index, unsigned worker)
 void fit_mend_fused_branches(struct counts *counts, const struct program *program)
 {
     AUTO_FREE uint8_t *distances = memory_zeroed(counts->traces.count, sizeof *distances);
-    parallel_each(program->workers, howmany(counts->traces.count, TRACES_PER_TASK), find_fused, &(struct fused_search){counts, &program->code, distances});
+    parallel_each(program->workers, howmany(counts->traces.count, TRACES_PER_TASK), find_fused,
+                  &(struct fused_search){counts, &program->code, distances});
     CLEANUP(table_free) struct table moved = {0};
     for (size_t i = 0; i < counts->traces.count; i++) {
         uint64_t source = counts->traces.items[i].source;
@@ -71,7 +73,9 @@ static struct verdict judge_branches(const struct counts *counts, const struct p
         if (!is_inside(trace->target) || !code_contains(&program->code, trace->source))
             continue;
         struct instruction source = code_decode(&reader, trace->source);
-        judge(&verdict, instruction_is_direct(source.kind) ? source.target == trace->target : instruction_is_branch(source.kind), trace->count);
+        judge(&verdict,
+              instruction_is_direct(source.kind) ? source.target == trace->target : instruction_is_branch(source.kind),
+              trace->count);
     }
     return verdict;
 }
@@ -97,7 +101,8 @@ struct error *fit_failure(const struct program *program, uint64_t misfits, uint6
 {
     struct error *error = error_new(program->binary.path, "is not the build that was recorded: %s of the %s",
                                     text_percent(misfits, total).text, evidence);
-    return error_hint(error, "give pgen the binary that ran, or record this one; linking with -Wl,--build-id makes the check exact");
+    return error_hint(
+        error, "give pgen the binary that ran, or record this one; linking with -Wl,--build-id makes the check exact");
 }
 
 struct error *fit_check(const struct counts *counts, const struct program *program)

@@ -25,9 +25,11 @@ struct line_job {
     struct function_profile **profiles; /* by catalog function; NULL if it has none */
 };
 
-static uint64_t location_in(const struct line_job *job, const struct source_scope *scope, uint32_t line, uint32_t discriminator)
+static uint64_t location_in(const struct line_job *job, const struct source_scope *scope, uint32_t line,
+                            uint32_t discriminator)
 {
-    return location_make((uint16_t)(line - scope->declaration_line), discriminator_unpack(discriminator, job->is_flow_sensitive).base);
+    return location_make((uint16_t)(line - scope->declaration_line),
+                         discriminator_unpack(discriminator, job->is_flow_sensitive).base);
 }
 
 static struct function_profile *profile_of(const struct line_job *job, struct line_builder *builder, uint32_t index)
@@ -35,18 +37,21 @@ static struct function_profile *profile_of(const struct line_job *job, struct li
     if (!builder->by_scope.items[index]) {
         const struct source_scope *scopes = builder->source->scopes.items, *scope = &scopes[index];
         uint64_t call = location_in(job, &scopes[scope->parent], scope->call_line, scope->call_discriminator);
-        builder->by_scope.items[index] = function_profile_inlinee(&builder->arena, profile_of(job, builder, scope->parent), call, scope->name);
+        builder->by_scope.items[index] =
+            function_profile_inlinee(&builder->arena, profile_of(job, builder, scope->parent), call, scope->name);
     }
     return builder->by_scope.items[index];
 }
 
-static struct body_record *record_of(const struct line_job *job, struct line_builder *builder, const struct source_span *span)
+static struct body_record *record_of(const struct line_job *job, struct line_builder *builder,
+                                     const struct source_span *span)
 {
     uint64_t location = location_in(job, &builder->source->scopes.items[span->scope], span->line, span->discriminator);
     return function_profile_record(&builder->arena, profile_of(job, builder, span->scope), location);
 }
 
-static void count_lines(const struct line_job *job, struct line_builder *builder, const struct catalog_piece *piece, bool is_sampled)
+static void count_lines(const struct line_job *job, struct line_builder *builder, const struct catalog_piece *piece,
+                        bool is_sampled)
 {
     const struct stretch *stretches = job->coverage->items;
     size_t next = vector_count_up_to(job->coverage, end, piece->start);
@@ -56,28 +61,34 @@ static void count_lines(const struct line_job *job, struct line_builder *builder
             next++;
         for (size_t i = next; i < job->coverage->count && stretches[i].start < span_end; i++) {
             largest = MAX(largest, stretches[i].count);
-            builder->totals.items[span->scope] += stretches[i].count * (MIN(stretches[i].end, span_end) - MAX(stretches[i].start, span->start));
+            builder->totals.items[span->scope] +=
+                stretches[i].count * (MIN(stretches[i].end, span_end) - MAX(stretches[i].start, span->start));
         }
         if (largest == 0 && !is_sampled)
             continue;
         struct body_record *record = record_of(job, builder, span);
-        record->count = MAX(record->count, largest * discriminator_unpack(span->discriminator, job->is_flow_sensitive).factor);
+        record->count =
+            MAX(record->count, largest * discriminator_unpack(span->discriminator, job->is_flow_sensitive).factor);
     }
 }
 
 static void count_calls(const struct line_job *job, struct line_builder *builder, const struct catalog_piece *piece)
 {
     const struct ties *branches = &job->execution->branches;
-    for (size_t i = vector_count_up_to(branches, from, piece->start - 1); i < branches->count && branches->items[i].from < piece->end; i++) {
+    for (size_t i = vector_count_up_to(branches, from, piece->start - 1);
+         i < branches->count && branches->items[i].from < piece->end; i++) {
         const struct catalog_function *callee = catalog_callee(job->catalog, branches->items[i].to);
-        const struct source_span *span = callee ? vector_floor(&piece->source->spans, start, branches->items[i].from) : NULL;
+        const struct source_span *span =
+            callee ? vector_floor(&piece->source->spans, start, branches->items[i].from) : NULL;
         if (span)
-            body_record_add_call(&builder->arena, record_of(job, builder, span), callee->callee_name, branches->items[i].count);
+            body_record_add_call(&builder->arena, record_of(job, builder, span), callee->callee_name,
+                                 branches->items[i].count);
     }
 }
 
 /* Ends the work on one source function, and starts it on `next` unless that is NULL. */
-static void switch_source(struct line_builder *builder, const struct source_function *next, struct function_profile *root)
+static void switch_source(struct line_builder *builder, const struct source_function *next,
+                          struct function_profile *root)
 {
     for (size_t i = builder->totals.count; i-- > 0;) {
         if (builder->totals.items[i] == 0)
@@ -119,13 +130,15 @@ static void add_heads(struct sample_profile *profile, const struct line_job *job
     const struct catalog *catalog = job->catalog;
     CLEANUP(names_free) struct names other_names = {0};
     AUTO_VECTOR VECTOR(struct function_profile *) profiles = {0};
+    vector_reserve(&profiles, catalog->functions.count);
     vector_append(&profiles, job->profiles, catalog->functions.count);
     vector_each (branch, &job->execution->branches) {
         const struct catalog_function *callee = catalog_callee(catalog, branch->to);
         if (!callee)
             continue;
         const char *name = callee->callee_name;
-        size_t index = name == callee->name ? (size_t)(callee - catalog->functions.items) : names_find(&catalog->names, name, strlen(name));
+        size_t index = name == callee->name ? (size_t)(callee - catalog->functions.items)
+                                            : names_find(&catalog->names, name, strlen(name));
         if (index == NO_NAME)
             index = catalog->functions.count + names_add(&other_names, name, strlen(name));
         if (index == profiles.count)

@@ -7,11 +7,13 @@ struct error *program_open(struct program *program, struct input_file *file, con
     struct binary *binary = &program->binary;
     TRY(binary_open(binary, file, debug_folder));
     if (!code_open(&program->code, binary->image.machine, workers))
-        return error_hint(error_new(binary->path, "is for a processor that pgen cannot decode (ELF machine %u)", binary->image.machine),
+        return error_hint(error_new(binary->path, "is for a processor that pgen cannot decode (ELF machine %u)",
+                                    binary->image.machine),
                           "pgen reads binaries for x86 and AArch64");
     vector_each (section, &binary->code)
         if (!section->is_plt)
-            code_add_region(&program->code, section->start, (struct bytes){section->bytes, section->end - section->start});
+            code_add_region(&program->code, section->start,
+                            (struct bytes){section->bytes, section->end - section->start});
     return NULL;
 }
 

@@ -25,22 +25,28 @@ const char *provenance_cure(const struct provenance *provenance)
 
 static struct error *missing_dwo(const struct program *program, const struct missing_unit *unit)
 {
-    struct error *error = error_new(program->binary.path, "the debug info of sampled code is in %s, which is missing or of another build", unit->dwo_name);
-    return error_hint(error, "put the .dwo files where they were built or beside the binary, or their package at %s.dwp", program->binary.path);
+    struct error *error =
+        error_new(program->binary.path, "the debug info of sampled code is in %s, which is missing or of another build",
+                  unit->dwo_name);
+    return error_hint(error,
+                      "put the .dwo files where they were built or beside the binary, or their package at %s.dwp",
+                      program->binary.path);
 }
 
 static struct error *too_little(const struct provenance *provenance, const struct program *program)
 {
     bool is_thin = provenance->thin > provenance->undescribed;
-    struct error *error = error_new(program->binary.path, "%s of what ran has %s", text_percent(provenance->thin + provenance->undescribed, provenance->total).text,
-                                    is_thin ? "only line tables, which do not say where functions start" : "no debug info");
+    struct error *error =
+        error_new(program->binary.path, "%s of what ran has %s",
+                  text_percent(provenance->thin + provenance->undescribed, provenance->total).text,
+                  is_thin ? "only line tables, which do not say where functions start" : "no debug info");
     if (provenance->hottest_lost)
         error_hint(error, "the hottest such function is %s", provenance->hottest_lost);
     return error_hint(error, "%s, and record again", provenance_cure(provenance));
 }
 
-struct error *provenance_check(struct provenance *provenance, const struct program *program, const struct source_map *source,
-                               const struct coverage *coverage)
+struct error *provenance_check(struct provenance *provenance, const struct program *program,
+                               const struct source_map *source, const struct coverage *coverage)
 {
     *provenance = (struct provenance){0};
     struct heaviest described = {0}, lost = {0};

@@ -7,7 +7,8 @@ static size_t without_suffix(const char *name, size_t length, const char *marker
 {
     const char *dot = memrchr(name, '.', length);
     size_t through_dot = dot ? (size_t)(dot - name) + 1 : 0, marker_length = strlen(marker);
-    bool has_marker = through_dot >= marker_length && memcmp(name + through_dot - marker_length, marker, marker_length) == 0;
+    bool has_marker =
+        through_dot >= marker_length && memcmp(name + through_dot - marker_length, marker, marker_length) == 0;
     return has_marker ? through_dot - marker_length : length;
 }
 

@@ -41,7 +41,7 @@ ALWAYS_INLINE void translate(struct pending *pending, const struct table traces,
     uint32_t end = pending->end;
     for (size_t i = 0; i < stack.count; i++) {
         struct branch_entry entry = branch_stack_at(stack, i);
-        __builtin_prefetch((const void *)((uintptr_t)stack.entries + i * sizeof entry + PREFETCH_DISTANCE));
+        memory_prefetch(stack.entries, i * sizeof entry + PREFETCH_DISTANCE);
         if (__builtin_expect((entry.flags & BRANCH_SPECULATION) == BRANCH_WRONG_PATH, 0))
             continue; /* it never retired, so its neighbours did follow each other */
         uint32_t source = position_of(entry.source, view, only_window);
@@ -60,7 +60,8 @@ static void add_pending(struct table *traces, const struct pending *pending, uin
 {
     struct table hashed_for = *traces;
     for (size_t i = 0; i < pending->count; i++) {
-        struct trace_slot *slot = table_probe(&hashed_for, &pending->keys[i], sizeof slot->key, sizeof *slot, pending->hashes[i]);
+        struct trace_slot *slot =
+            table_probe(&hashed_for, &pending->keys[i], sizeof slot->key, sizeof *slot, pending->hashes[i]);
         if (__builtin_expect(!slot, 0)) {
             slot = table_slot(traces, struct trace_slot, pending->keys[i]);
             if (traces->mask != hashed_for.mask) /* it grew, so the other hashes are stale */
@@ -71,7 +72,8 @@ static void add_pending(struct table *traces, const struct pending *pending, uin
     }
 }
 
-void branch_stack_count(struct table *traces, struct false_entries *left_out, const struct sample *sample, struct view view)
+void branch_stack_count(struct table *traces, struct false_entries *left_out, const struct sample *sample,
+                        struct view view)
 {
     const struct region *windows = view.user ?: view.kernel;
     if (!windows)
@@ -84,7 +86,8 @@ void branch_stack_count(struct table *traces, struct false_entries *left_out, co
     struct pending pending;
     pending.end = NO_ADDRESS;
     for (; first < sample->branches.count; first += BATCH_SIZE) {
-        struct branch_stack batch = {sample->branches.entries + first * sizeof(struct branch_entry), MIN(BATCH_SIZE, sample->branches.count - first)};
+        struct branch_stack batch = {sample->branches.entries + first * sizeof(struct branch_entry),
+                                     MIN(BATCH_SIZE, sample->branches.count - first)};
         if (has_one_window)
             translate(&pending, *traces, batch, end_mask, view, &only_window);
         else

@@ -33,4 +33,5 @@ struct false_entries {
 };
 
 /* Adds each entry to `traces`, a table of trace_slot. */
-void branch_stack_count(struct table *traces, struct false_entries *left_out, const struct sample *sample, struct view view);
+void branch_stack_count(struct table *traces, struct false_entries *left_out, const struct sample *sample,
+                        struct view view);

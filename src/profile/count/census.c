@@ -73,9 +73,11 @@ static void pool_tally(struct census *census, const struct tally *tally, const s
     vector_each (worker, &tally->workers) {
         table_each (struct share_slot, share, &worker->shares) {
             uint32_t target = share->key.place >= 0 ? placement->object_targets[share->key.place] : NO_TARGET;
-            const char *path = target == NO_TARGET ? tally_place_name(tally, share->key.place) : census->targets.items[target].binary->path;
+            const char *path = target == NO_TARGET ? tally_place_name(tally, share->key.place)
+                                                   : census->targets.items[target].binary->path;
             struct table *shares = &census->events.items[pools[share->key.event]].shares;
-            table_slot(shares, struct pooled_share, {names_add(&census->strings, path, strlen(path)), target})->count += share->count;
+            table_slot(shares, struct pooled_share, {names_add(&census->strings, path, strlen(path)), target})->count +=
+                share->count;
         }
     }
 }
@@ -141,7 +143,8 @@ static uint64_t scaled(uint64_t weight, struct scale scale)
     return scale.weight ? (uint64_t)((weight * scale.count + scale.weight / 2) / scale.weight) ?: 1 : 1;
 }
 
-static void extract_traces(struct counts *counts, const struct targets *targets, const struct table *traces, uint32_t target)
+static void extract_traces(struct counts *counts, const struct targets *targets, const struct table *traces,
+                           uint32_t target)
 {
     struct scale scale = {0};
     table_each (struct trace_slot, slot, traces) {
@@ -158,7 +161,8 @@ static void extract_traces(struct counts *counts, const struct targets *targets,
     counts_sort_traces(counts);
 }
 
-static void extract_hits(struct counts *counts, const struct targets *targets, const struct table *hits, uint32_t target)
+static void extract_hits(struct counts *counts, const struct targets *targets, const struct table *hits,
+                         uint32_t target)
 {
     struct scale scale = {0};
     table_each (struct hit_slot, slot, hits) {

@@ -29,7 +29,7 @@ struct shortfall {
 
 struct census {
     struct targets targets;
-    struct u64_vector pids;            /* sorted; set them before adding a recording */
+    struct u64_vector pids;             /* sorted; set them before adding a recording */
     VECTOR(struct pooled_event) events; /* those with samples */
     struct shortfall shortfall;
     struct string_vector cut_short; /* the paths of recordings that were */

@@ -7,7 +7,8 @@ enum { MOST_LISTED = 8 };
 
 static int compare_events(const void *left, const void *right)
 {
-    const struct pooled_event *a = *(const struct pooled_event *const *)left, *b = *(const struct pooled_event *const *)right;
+    const struct pooled_event *a = *(const struct pooled_event *const *)left,
+                              *b = *(const struct pooled_event *const *)right;
     bool a_has_runs = a->event.branches == BRANCHES_ALL, b_has_runs = b->event.branches == BRANCHES_ALL;
     return COMPARE(b_has_runs, a_has_runs) ?: COMPARE(event_merit(&b->event), event_merit(&a->event)) ?:
            COMPARE(b->samples, a->samples) ?: strcmp(a->event.name, b->event.name);
@@ -31,11 +32,14 @@ struct error *choice_list_binaries(struct error *error, const struct census *cen
 static struct error *no_samples(const struct census *census, const char *recordings)
 {
     if (census->shortfall.other_pids > 0)
-        return error_hint(error_new(recordings, "has no samples from the process that --pid names"), "`pgen show` lists the processes");
+        return error_hint(error_new(recordings, "has no samples from the process that --pid names"),
+                          "`pgen show` lists the processes");
     if (census->shortfall.damaged_samples > 0)
-        return error_hint(error_new(recordings, "is damaged: none of its samples can be read"), "copy it again, in binary mode, or record again");
+        return error_hint(error_new(recordings, "is damaged: none of its samples can be read"),
+                          "copy it again, in binary mode, or record again");
     if (census->cut_short.count > 0)
-        return error_hint(error_new(recordings, "has no samples: it is cut short before the first"), "record again, and let perf finish");
+        return error_hint(error_new(recordings, "has no samples: it is cut short before the first"),
+                          "record again, and let perf finish");
     return error_hint(error_new(recordings, "has no samples"),
                       "let the program run longer, or sample more often: perf record -F 20000");
 }
@@ -44,7 +48,8 @@ static struct error *no_such_event(const struct census *census, const char *name
 {
     struct error *error = error_new(recordings, "has no samples of an event called %s", name);
     for (size_t i = 0; i < MIN(census->events.count, MOST_LISTED); i++)
-        error_hint(error, "--event=%s has %s", text_shell_word(event_plain_name(&census->events.items[i].event).text).text,
+        error_hint(error, "--event=%s has %s",
+                   text_shell_word(event_plain_name(&census->events.items[i].event).text).text,
                    text_counted(census->events.items[i].samples, "sample").text);
     return error;
 }
@@ -52,7 +57,8 @@ static struct error *no_such_event(const struct census *census, const char *name
 static struct error *none_in_target(const struct census *census, const struct target *target, const char *recordings)
 {
     const struct binary *binary = target->binary;
-    struct error *error = error_new(binary->path, target->is_recorded ? "has no samples in %s" : "is not in %s", recordings);
+    struct error *error =
+        error_new(binary->path, target->is_recorded ? "has no samples in %s" : "is not in %s", recordings);
     if (binary_is_patched(binary))
         error_hint(error, "to sample the kernel, record as root, with no :u after the event");
     else if (!target->is_recorded)
@@ -77,7 +83,8 @@ void choice_free(struct choice *choice)
     counts_free(&choice->counts);
 }
 
-struct error *choice_make(struct choice *choice, const struct census *census, uint32_t target, const char *name, const char *recordings)
+struct error *choice_make(struct choice *choice, const struct census *census, uint32_t target, const char *name,
+                          const char *recordings)
 {
     *choice = (struct choice){0};
     if (census->events.count == 0)
@@ -103,7 +110,7 @@ struct error *choice_check_trace(const struct recording *recording, const char *
     static const struct {
         const char *name, *itrace;
     } traces[] = {
-        [TRACE_INTEL_PT] = {"Intel PT", "i100usle"},   [TRACE_INTEL_BTS] = {"Intel BTS", "b"},
+        [TRACE_INTEL_PT] = {"Intel PT", "i100usle"},      [TRACE_INTEL_BTS] = {"Intel BTS", "b"},
         [TRACE_CORESIGHT] = {"CoreSight", "i100000il64"}, [TRACE_ARM_SPE] = {"Arm SPE", "i1i"},
         [TRACE_OTHER] = {"hardware", "i100usle"},
     };
@@ -114,8 +121,8 @@ struct error *choice_check_trace(const struct recording *recording, const char *
             return NULL;
     struct error *error = error_new(recording->path, "holds a raw %s trace, which perf must decode first",
                                     traces[recording->raw_trace].name);
-    error_hint(error, "run: perf inject --itrace=%s --strip -i %s -o injected.data", traces[recording->raw_trace].itrace,
-               text_shell_word(recording->path).text);
+    error_hint(error, "run: perf inject --itrace=%s --strip -i %s -o injected.data",
+               traces[recording->raw_trace].itrace, text_shell_word(recording->path).text);
     error_hint(error, "then give pgen injected.data");
     if (recording->sample_count > 0)
         error_hint(error, "or name an event with --event, to use only the %s beside the trace",

@@ -12,8 +12,8 @@ struct choice {
 
 /* Picks the best event that has samples in the target, among those called `name` unless that is NULL. If there is none,
  * the error says why. `recordings` names the input in messages. */
-MUST_USE struct error *choice_make(struct choice *choice, const struct census *census, uint32_t target, const char *name,
-                                   const char *recordings);
+MUST_USE struct error *choice_make(struct choice *choice, const struct census *census, uint32_t target,
+                                   const char *name, const char *recordings);
 void choice_free(struct choice *choice);
 /* Adds to `error` the files that have most samples. */
 struct error *choice_list_binaries(struct error *error, const struct census *census);

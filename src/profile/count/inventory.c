@@ -50,10 +50,11 @@ static void list_shares(struct inventory *inventory, const struct tally *tally)
     }
 }
 
-struct error *inventory_take(struct inventory *inventory, const struct recording *recording, const struct u64_vector *pids,
-                             struct workers *workers)
+struct error *inventory_take(struct inventory *inventory, const struct recording *recording,
+                             const struct u64_vector *pids, struct workers *workers)
 {
-    *inventory = (struct inventory){recording, .event_samples = memory_zeroed(recording->events.count, sizeof(uint64_t))};
+    *inventory =
+        (struct inventory){recording, .event_samples = memory_zeroed(recording->events.count, sizeof(uint64_t))};
     CLEANUP(tally_free) struct tally tally;
     TRY(tally_recording(&tally, recording, &(struct placement){0}, pids, workers));
     inventory->damaged_samples = tally.damaged_samples;

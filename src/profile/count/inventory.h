@@ -4,7 +4,7 @@
 #include "profile/count/tally.h"
 
 struct listed_process {
-    uint32_t key; /* its pid */
+    uint32_t key;        /* its pid */
     const char *command; /* its last name, or NULL */
     uint64_t samples;
 };

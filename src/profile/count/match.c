@@ -33,7 +33,8 @@ static void match_by_id(struct match *match, const struct binary *binary, const 
             path = object->path;
     /* The kernel cannot always read the id, so the same file may also be there without one. */
     vector_each (object, &recording->objects)
-        if (build_id_matches(&object->build_id, &binary->image.build_id) || (object->path == path && !object->build_id.size))
+        if (build_id_matches(&object->build_id, &binary->image.build_id) ||
+            (object->path == path && !object->build_id.size))
             vector_push(&match->objects, (uint32_t)(object - recording->objects.items));
 }
 
@@ -67,14 +68,16 @@ static void match_renamed(struct match *match, const struct binary *binary, cons
     }
 }
 
-static struct error *another_build(const struct binary *binary, const struct recording *recording, const struct object *object)
+static struct error *another_build(const struct binary *binary, const struct recording *recording,
+                                   const struct object *object)
 {
     struct error *error = error_new(binary->path, "is not the build that %s recorded", recording->path);
     error_hint(error, "its build id is %s, but the recorded %s has %s", build_id_hex(&binary->image.build_id).text,
                object->path, build_id_hex(&object->build_id).text);
     AUTO_FREE char *cached = build_id_cache_path(&object->build_id, "/elf");
     if (access(cached, R_OK) == 0)
-        return error_hint(error, "perf kept a copy of the recorded build; give pgen that: %s", text_shell_word(cached).text);
+        return error_hint(error, "perf kept a copy of the recorded build; give pgen that: %s",
+                          text_shell_word(cached).text);
     return error_hint(error, "give pgen the binary that ran, or record this one");
 }
 

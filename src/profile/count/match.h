@@ -10,4 +10,5 @@ struct match {
 };
 
 /* Finding none is no error, but finding only another build of the binary is. */
-MUST_USE struct error *match_binary(struct match *match, const struct binary *binary, const struct recording *recording);
+MUST_USE struct error *match_binary(struct match *match, const struct binary *binary,
+                                    const struct recording *recording);

@@ -12,9 +12,11 @@ struct error *targets_add(struct targets *targets, const struct binary *binary)
         if (!segment->is_code || size == 0)
             continue;
         if (size > UINT32_MAX - start)
-            return error_hint(error_new(binary->path, "brings the code in this run to over 4 GiB, which is pgen's limit"),
-                              "give fewer binaries at a time");
-        vector_push(&targets->segments, (struct numbered_segment){start, start + size, segment, (uint32_t)targets->count});
+            return error_hint(
+                error_new(binary->path, "brings the code in this run to over 4 GiB, which is pgen's limit"),
+                "give fewer binaries at a time");
+        vector_push(&targets->segments,
+                    (struct numbered_segment){start, start + size, segment, (uint32_t)targets->count});
     }
     vector_push(targets, (struct target){.binary = binary});
     return NULL;
@@ -35,7 +37,8 @@ void targets_free(struct targets *targets)
 }
 
 /* The part of the segment that the mapping holds, going by file offsets: that is right for any linker and page size. */
-static struct region file_window(const struct change *mapping, uint64_t mapping_offset, const struct numbered_segment *numbered)
+static struct region file_window(const struct change *mapping, uint64_t mapping_offset,
+                                 const struct numbered_segment *numbered)
 {
     uint64_t segment_offset = numbered->segment->offset;
     uint64_t first = MAX(mapping_offset, segment_offset);
@@ -54,8 +57,9 @@ static struct error *kernel_shift(uint64_t *shift, const struct binary *kernel, 
                                   const struct change *mapping)
 {
     if (recording->losses.has_hidden_kernel)
-        return error_hint(error_new(recording->path, "does not say where the kernel was: its addresses were hidden from perf"),
-                          "record as root, or after: sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
+        return error_hint(
+            error_new(recording->path, "does not say where the kernel was: its addresses were hidden from perf"),
+            "record as root, or after: sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
     const char *anchor = recording->objects.items[mapping->object].anchor ?: "_text";
     uint64_t linked;
     if (!symbols_find(binary_symbol_image(kernel), anchor, &linked))
@@ -77,7 +81,8 @@ static struct error *place_mapping(struct placement *placement, const struct tar
         if (numbered->target != target)
             continue;
         uint64_t start = numbered->segment->start + shift;
-        struct region window = {.start = start, .end = numbered->segment->end + shift, .value = numbered->start - start};
+        struct region window = {
+            .start = start, .end = numbered->segment->end + shift, .value = numbered->start - start};
         if (kind != OBJECT_KERNEL)
             window = file_window(mapping, kind == OBJECT_MODULE ? 0 : mapping->offset, numbered);
         timeline_assign(&placement->windows, mapping->pid, mapping->time, window);
@@ -85,7 +90,8 @@ static struct error *place_mapping(struct placement *placement, const struct tar
     return NULL;
 }
 
-static struct error *match_targets(struct placement *placement, struct targets *targets, const struct recording *recording)
+static struct error *match_targets(struct placement *placement, struct targets *targets,
+                                   const struct recording *recording)
 {
     AUTO_VECTOR struct match match = {0};
     vector_each (target, targets) {
@@ -96,7 +102,8 @@ static struct error *match_targets(struct placement *placement, struct targets *
             uint32_t *owner = &placement->object_targets[*object];
             if (*owner != NO_TARGET)
                 return error_hint(error_new(target->binary->path, "and %s both stand for the recorded %s",
-                                            targets->items[*owner].binary->path, recording->objects.items[*object].path),
+                                            targets->items[*owner].binary->path,
+                                            recording->objects.items[*object].path),
                                   "give only one of them; a file with debug info alone goes in --debug-binary");
             *owner = (uint32_t)(target - targets->items);
         }

@@ -36,12 +36,13 @@ void targets_free(struct targets *targets);
 
 /* Where one recording had the targets. */
 struct placement {
-    struct timeline windows; /* adding a region's value to an address in it gives the position */
+    struct timeline windows;  /* adding a region's value to an address in it gives the position */
     uint32_t *object_targets; /* for each of the recording's objects, its target or NO_TARGET */
 };
 
 /* Also notes in `targets` which of them the recording has. Free the placement even if this fails. */
-MUST_USE struct error *placement_build(struct placement *placement, struct targets *targets, const struct recording *recording);
+MUST_USE struct error *placement_build(struct placement *placement, struct targets *targets,
+                                       const struct recording *recording);
 void placement_free(struct placement *placement);
 
 /* The targets' code as one process sees it at one time. */

@@ -17,7 +17,8 @@ struct cached_moment {
     bool is_set;
 };
 
-static inline const struct region *regions_at(struct cached_moment *cache, const struct timeline *timeline, uint32_t pid, uint64_t time)
+static inline const struct region *regions_at(struct cached_moment *cache, const struct timeline *timeline,
+                                              uint32_t pid, uint64_t time)
 {
     if (!cache->is_set || cache->pid != pid || time < cache->moment.first || time > cache->moment.last)
         *cache = (struct cached_moment){timeline_at(timeline, pid, time), pid, true};
@@ -29,14 +30,16 @@ static int64_t place_of(const struct recording *recording, const struct sample *
     if (sample->mode >= MODE_HYPERVISOR)
         return PLACE_GUEST;
     bool in_kernel = sample->mode == MODE_KERNEL;
-    const struct region *regions = regions_at(&caches[in_kernel], &recording->mappings, in_kernel ? KERNEL_PID : sample->pid, sample->time);
+    const struct region *regions =
+        regions_at(&caches[in_kernel], &recording->mappings, in_kernel ? KERNEL_PID : sample->pid, sample->time);
     const struct region *mapping = region_find(regions, sample->ip);
     if (mapping)
         return recording->changes.items[mapping->value].object;
     return in_kernel ? PLACE_KERNEL : PLACE_UNMAPPED;
 }
 
-static void count_sample(struct worker_tally *own, struct event_tally *event, const struct sample *sample, struct view view)
+static void count_sample(struct worker_tally *own, struct event_tally *event, const struct sample *sample,
+                         struct view view)
 {
     event->periods.count++;
     event->periods.sum += sample->period;
@@ -75,7 +78,8 @@ static struct error *tally_part(void *argument, size_t index, unsigned worker)
             continue;
         }
         uint32_t event = (uint32_t)(sample.event - recording->events.items);
-        table_slot(&own->shares, struct share_slot, {event, sample.pid, place_of(recording, &sample, mappings)})->count++;
+        table_slot(&own->shares, struct share_slot, {event, sample.pid, place_of(recording, &sample, mappings)})
+            ->count++;
         struct view view = {regions_at(&user_windows, windows, sample.pid, sample.time),
                             regions_at(&kernel_windows, windows, KERNEL_PID, sample.time)};
         count_sample(own, &own->events[event], &sample, view);
@@ -86,7 +90,8 @@ static struct error *tally_part(void *argument, size_t index, unsigned worker)
 struct error *tally_recording(struct tally *tally, const struct recording *recording, const struct placement *placement,
                               const struct u64_vector *pids, struct workers *workers)
 {
-    *tally = (struct tally){recording, .workers = {parallel_allocate(workers, sizeof(struct worker_tally)), workers->count}};
+    *tally =
+        (struct tally){recording, .workers = {parallel_allocate(workers, sizeof(struct worker_tally)), workers->count}};
     struct tally_job job = {.tally = tally, .placement = placement, .pids = pids};
     scan_begin(&job.scan, recording, workers);
     struct error *error = parallel_for(workers, job.scan.parts.count, tally_part, &job);

@@ -19,7 +19,8 @@ enum section_index { SUMMARY, NAMES, CONTEXTS, PROFILES, SYMBOL_LIST, OFFSETS, M
 
 static const uint64_t section_types[SECTION_COUNT] = {1, 2, 6, 32, 3, 4, 5};
 /* A reader takes the sections in the table's order, and needs the offsets before the profiles. */
-static const enum section_index table_order[SECTION_COUNT] = {SUMMARY, NAMES, CONTEXTS, OFFSETS, PROFILES, SYMBOL_LIST, METADATA};
+static const enum section_index table_order[SECTION_COUNT] = {SUMMARY,  NAMES,       CONTEXTS, OFFSETS,
+                                                              PROFILES, SYMBOL_LIST, METADATA};
 
 struct writer {
     const struct sample_profile *profile;
@@ -30,7 +31,8 @@ struct writer {
 
 static void put_summary(struct buffer *out, struct summary summary)
 {
-    const uint64_t totals[] = {summary.sum, summary.largest, summary.largest_head, summary.record_count, summary.function_count, SUMMARY_CUTOFF_COUNT};
+    const uint64_t totals[] = {summary.sum,          summary.largest,        summary.largest_head,
+                               summary.record_count, summary.function_count, SUMMARY_CUTOFF_COUNT};
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         buffer_uleb(out, totals[i]);
     for (size_t i = 0; i < SUMMARY_CUTOFF_COUNT; i++) {

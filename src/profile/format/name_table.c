@@ -1,5 +1,7 @@
 #include "profile/format/name_table.h"
 
+#include <assert.h>
+
 #include "base/sort.h"
 
 struct index_slot {
@@ -36,7 +38,9 @@ struct name_table name_table_build(const struct sample_profile *profile)
 
 uint64_t name_table_index(const struct name_table *table, const char *name)
 {
-    return table_find(&table->indexes, struct index_slot, name)->index;
+    const struct index_slot *slot = table_find(&table->indexes, struct index_slot, name);
+    assert(slot);
+    return slot->index;
 }
 
 void name_table_free(struct name_table *table)

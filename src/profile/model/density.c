@@ -16,7 +16,7 @@ double density_at_cutoff(struct densities *functions, uint64_t cutoff)
     vector_each (function, functions)
         total += function->weight;
     /* Single precision, so that the same function is the last taken as in LLVM's tools. */
-    float goal = (float)total * (float)cutoff / CUTOFF_SCALE;
+    float goal = (float)total * (float)cutoff / (float)CUTOFF_SCALE;
     double density = 0;
     for (size_t i = 0; i < functions->count && (float)taken < goal; i++) {
         taken += functions->items[i].weight;

@@ -19,7 +19,8 @@ struct body_record *function_profile_record(struct arena *arena, struct function
     return &function->records.items[index];
 }
 
-struct function_profile *function_profile_inlinee(struct arena *arena, struct function_profile *function, uint64_t location, const char *name)
+struct function_profile *function_profile_inlinee(struct arena *arena, struct function_profile *function,
+                                                  uint64_t location, const char *name)
 {
     size_t index = vector_count_up_to(&function->inlinees, location, location);
     for (; index > 0 && function->inlinees.items[index - 1].location == location; index--) {
@@ -71,7 +72,8 @@ static bool drop_ambiguous(struct function_profile *function)
         if (drop_ambiguous(inlinee->profile))
             function->inlinees.items[kept++] = *inlinee;
     function->inlinees.count = kept;
-    return !text_starts_with(function->name, "__cxx_global_var_init") && !text_starts_with(function->name, "__tls_init");
+    return !text_starts_with(function->name, "__cxx_global_var_init") &&
+           !text_starts_with(function->name, "__tls_init");
 }
 
 void sample_profile_drop_ambiguous(struct sample_profile *profile)
@@ -91,7 +93,8 @@ static int compare_targets(const void *left, const void *right)
 
 static int compare_functions(const void *left, const void *right)
 {
-    const struct function_profile *a = *(struct function_profile *const *)left, *b = *(struct function_profile *const *)right;
+    const struct function_profile *a = *(struct function_profile *const *)left,
+                                  *b = *(struct function_profile *const *)right;
     return COMPARE(b->total, a->total) ?: strcmp(a->name, b->name);
 }
 

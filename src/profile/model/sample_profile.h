@@ -37,8 +37,8 @@ struct inlinee {
 /* Names are not copied: they must outlive the profile. */
 struct function_profile {
     const char *name;
-    uint64_t total; /* with its inlinees' */
-    uint64_t head;  /* how often it was entered */
+    uint64_t total;                         /* with its inlinees' */
+    uint64_t head;                          /* how often it was entered */
     ARENA_LIST(struct body_record) records; /* by location */
     ARENA_LIST(struct inlinee) inlinees;    /* by location, then name */
 };
@@ -52,7 +52,8 @@ struct sample_profile {
 struct function_profile *function_profile_new(struct arena *arena, const char *name);
 /* These add what is not there yet. A record moves when another is added. */
 struct body_record *function_profile_record(struct arena *arena, struct function_profile *function, uint64_t location);
-struct function_profile *function_profile_inlinee(struct arena *arena, struct function_profile *function, uint64_t location, const char *name);
+struct function_profile *function_profile_inlinee(struct arena *arena, struct function_profile *function,
+                                                  uint64_t location, const char *name);
 void body_record_add_call(struct arena *arena, struct body_record *record, const char *name, uint64_t count);
 
 /* Raises each of the function's own counts to the sum of the calls made there. */

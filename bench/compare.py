@@ -1,0 +1,111 @@
+"""compare.py PGEN CORPUS [ROW]...: times pgen and its peers side by side, and prints a Markdown table.
+
+Each time is the median of interleaved runs of the whole process, with a warm page cache. Memory is the peak resident
+size, mapped pages included. The last column compares the two tools' output in a text format.
+"""
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROUNDS = 3
+RUNS_OF_PGEN_PER_ROUND = 5
+
+
+@dataclass
+class Row:
+    name: str
+    case: str  # of make-corpus
+    ours: str
+    theirs: str
+    text_option: str = "--format=text"  # empty if the outputs are not to be compared
+
+
+def profgen(name: str, binary: str, case: str) -> Row:
+    return Row(
+        name,
+        case,
+        f"pgen {name}.data {binary} --format=extbinary -o ours",
+        f"llvm-profgen-22 --perfdata={name}.data --binary={binary} --output=theirs",
+    )
+
+
+ROWS = [
+    profgen("js", "js", "js"),
+    profgen("js-arm", "js-arm", "js-arm"),
+    profgen("js-gcc", "js-gcc", "js-gcc"),
+    profgen("gold", "gold", "gold"),
+    profgen("gold-short", "gold", "gold"),
+    Row(
+        "js-piped",
+        "js-stored",
+        "cat js-pipe.data | pgen - js -o ours",
+        "llvm-profgen-22 --perfdata=js.data --binary=js --output=theirs",
+    ),
+    Row(
+        "js-compressed",
+        "js-stored",
+        "pgen js-z.data js -o ours",
+        "llvm-profgen-22 --perfdata=js-z.data --binary=js --output=theirs",
+    ),
+    Row("js-compressed against zstd -d", "js-stored", "pgen js-z.data js -o ours", "zstd -qdc js-z.zst", ""),
+    Row(
+        "js-10000-processes",
+        "js-stored",
+        "pgen js-many.data js -o ours",
+        "llvm-profgen-22 --perfdata=js.data --binary=js --output=theirs",
+    ),
+]
+
+
+def run(command: str, *prefix: str) -> float:
+    words = ["sh", "-c", command] if "|" in command else shlex.split(command)
+    start = time.perf_counter()
+    subprocess.run([*prefix, *words], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def megabytes(command: str) -> float:
+    run(command, "/usr/bin/time", "-f", "%M", "-o", "peak")
+    return int(Path("peak").read_text()) / 1000
+
+
+def measure(row: Row) -> str:
+    our_memory = megabytes(row.ours)
+    their_memory = megabytes(row.theirs)
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        theirs.append(run(row.theirs))
+        ours += [run(row.ours) for _ in range(RUNS_OF_PGEN_PER_ROUND)]
+    verdict = ""
+    if row.text_option:
+        run(f"{row.ours} {row.text_option}")
+        run(f"{row.theirs} {row.text_option}")
+        verdict = "same" if Path("ours").read_bytes() == Path("theirs").read_bytes() else "DIFFERENT"
+    our_time, their_time = statistics.median(ours), statistics.median(theirs)
+    return (
+        f"| {row.name} | {our_time * 1000:.0f} ms | {their_time:.2f} s | {their_time / our_time:.1f} | "
+        f"{our_memory:.0f} MB | {their_memory:.0f} MB | {our_memory / their_memory:.0%} | {verdict} |"
+    )
+
+
+def main() -> None:
+    pgen, corpus, *names = sys.argv[1:]
+    rows = [row for row in ROWS if not names or row.name in names]
+    if not rows:
+        sys.exit("the rows are: " + ", ".join(row.name for row in ROWS))
+    os.environ["PATH"] = f"{Path(pgen).resolve().parent}:{os.environ['PATH']}"
+    subprocess.run([HERE / "make-corpus", corpus, *(row.case for row in rows)], check=True)
+    os.chdir(corpus)
+    print("| Input | pgen | Peer | Times faster | pgen memory | Peer memory | Share | Output |")
+    print("|---|--:|--:|--:|--:|--:|--:|---|")
+    for row in rows:
+        print(measure(row), flush=True)
+
+
+main()

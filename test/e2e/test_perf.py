@@ -1,0 +1,84 @@
+"""Real `perf record`, with the timer that every machine has. `perf script` says where each sample fell."""
+import collections
+import json
+import re
+import unittest
+
+from harness import CLANG, PGEN, PROGRAMS, Case, cases, functions, main, prepared
+
+RECORD = "perf record -q -N -e cpu-clock:u -c 200000"
+WORK = "./app ./library.so"
+
+
+class RealPerf(Case):
+    def setUp(self):
+        super().setUp()
+        if self.run_here(f"{RECORD} -o /dev/null true", check=False).returncode != 0:
+            raise unittest.SkipTest("perf may not record here")
+        self.use(
+            prepared(
+                f"{CLANG} -g {PROGRAMS}/processes.c -o app",
+                f"{CLANG} -g -fuse-ld=lld -DLIBRARY -fPIC -shared {PROGRAMS}/processes.c -o library.so",
+            )
+        )
+
+    def expected(self, binary, script="perf script -i app.data"):
+        """What the peer makes of the samples, as runs of one instruction."""
+        starts = {
+            name: int(start, 16) for start, name in re.findall(r"(\w+) T (\w+)", self.run_here(f"nm {binary}").stdout)
+        }
+        listing = self.run_here(f"{script} -G -F ip,sym,symoff,dso").stdout
+        hits = collections.Counter(
+            starts[name] + int(offset, 16)
+            for name, offset in re.findall(rf"(\w+)\+0x(\w+) \(.*/{binary}\)", listing)
+            if name in starts
+        )
+        runs = "".join(f"{address:x}-{address:x}:{count}\n" for address, count in hits.items())
+        (self.folder / "hits").write_text(f"{len(hits)}\n{runs}0\n")
+        return self.peer(f"--unsymbolized-profile=hits --use-offset=0 --binary={binary}")
+
+    @cases(
+        {
+            "no_option": "",
+            "data_mappings": "-d",
+            "call_chains": "--call-graph fp",
+            "copied_stacks": "--call-graph dwarf,512",
+            "compression": "-z",
+            "threads": "--threads",
+            "build_ids_in_mappings": "--buildid-mmap",
+        }
+    )
+    def forks_threads_exec_and_dlopen_with(self, options):
+        self.run_here(f"{RECORD} {options} -o app.data {WORK}")
+        self.run_here(f"{PGEN} app.data app library.so --format=text")
+        profile = (self.folder / "app.prof").read_text()
+        self.assertLessEqual({"in_child", "in_thread", "in_copy", "in_parent"}, set(functions(profile)))
+        self.assert_same(profile, self.expected("app"))
+        self.assert_same((self.folder / "library.so.prof").read_text(), self.expected("library.so"))
+
+    def test_straight_from_a_pipe(self):
+        profile = self.run_here(f"{RECORD} -o - {WORK} | tee app.data | {PGEN} - app --format=text -o -").stdout
+        self.assert_same(profile, self.expected("app", "cat app.data | perf script -i -"))
+        listed = self.run_here("cat app.data | perf script -i - -F ip").stdout.splitlines()
+        self.assertEqual(json.loads(self.run_here(f"{PGEN} show --json app.data").stdout)["samples"], len(listed))
+
+    def test_a_renamed_binary_without_build_ids(self):
+        self.run_here(f"{RECORD} -z -o app.data {WORK}")
+        expected = self.expected("app")
+        self.run_here("mv app renamed")
+        self.assert_same(self.pgen("app.data renamed"), expected)
+
+    @cases({"with_build_ids": ("", "its build id is"), "without": ("-z", "is not the build")})
+    def a_rebuilt_binary_is_refused(self, options, message):
+        self.run_here(f"{RECORD} {options} -o app.data {WORK}")
+        self.run_here(f"{CLANG} -g -O0 {PROGRAMS}/processes.c -o app")
+        self.assert_refused("app.data app", message)
+
+    def test_a_killed_perf(self):
+        self.run_here(f"{RECORD} -m 2 -o app.data sh -c '{WORK}; kill -KILL $PPID'", check=False)
+        result = self.run_here(f"{PGEN} app.data app --format=text -o -")
+        self.assertIn("cut short", result.stderr)
+        self.assertIn("in_child", functions(result.stdout))
+
+
+main()

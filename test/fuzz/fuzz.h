@@ -1,0 +1,21 @@
+/* What the libFuzzer targets share. */
+#pragma once
+
+#include "cli/formats.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Whether the call succeeded. */
+static inline bool succeeds(struct error *error)
+{
+    error_free(error);
+    return !error;
+}
+
+static inline void make_profile(struct program *program, const struct counts *counts, const char *format)
+{
+    struct product product = {0};
+    succeeds(format_find(format)->make(&product, &(struct order){&(struct options){0}, program, counts}));
+    vector_free(&product.contents);
+    vector_free(&product.notes);
+}

@@ -1,0 +1,22 @@
+/* Any bytes as a binary, with a sample in each of its first functions. */
+#include "fuzz.h"
+#include "profile/build/fit.h"
+
+enum { MOST_SAMPLES = 64 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct input_file file = input_file_from_memory("input.ko", (struct bytes){data, size});
+    CLEANUP(program_close) struct program program;
+    if (!succeeds(program_open(&program, &file, "/nonexistent", &one_worker)))
+        return 0;
+    CLEANUP(counts_free) struct counts counts = {0};
+    vector_each (symbol, &program.binary.symbols)
+        if (counts.hits.count < MOST_SAMPLES && is_inside(symbol->start))
+            vector_push(&counts.hits, (struct hit){symbol->start, 1});
+    succeeds(fit_check(&counts, &program));
+    vector_each (hit, &counts.hits)
+        vector_push(&counts.traces, (struct trace){counts.hits.items[0].address, hit->address, hit->address + 4, 1});
+    make_profile(&program, &counts, "text");
+    return 0;
+}

@@ -1,0 +1,42 @@
+/* Any bytes as a recording of ./toy: through `show`, and on to a profile. */
+#include "cli/closing.h"
+#include "cli/show_recording.h"
+#include "fuzz.h"
+#include "profile/build/fit.h"
+#include "profile/count/choice.h"
+
+static struct program *open_toy(void)
+{
+    static struct program toy;
+    struct input_file file;
+    if (!toy.workers && (!input_file_try(&file, "toy") || program_open(&toy, &file, NULL, &one_worker)))
+        abort();
+    return &toy;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct workers workers = {.count = 1};
+    struct input_file file = input_file_from_memory("input", (struct bytes){data, size});
+    CLEANUP(recording_close) struct recording recording;
+    if (!succeeds(recording_open(&recording, &file, &workers)))
+        return 0;
+    AUTO_VECTOR struct buffer text = {0};
+    CLEANUP(inventory_free) struct inventory inventory;
+    if (succeeds(inventory_take(&inventory, &recording, &(struct u64_vector){0}, &workers))) {
+        show_recording_text(&text, &inventory);
+        show_recording_json(&text, &inventory);
+    }
+    struct program *toy = open_toy();
+    CLEANUP(census_free) struct census census = {0};
+    CLEANUP(choice_free) struct choice choice = {0};
+    succeeds(choice_check_trace(&recording, NULL));
+    if (succeeds(targets_add(&census.targets, &toy->binary)) && succeeds(census_add(&census, &recording, &workers)) &&
+        succeeds(choice_make(&choice, &census, 0, NULL, "input"))) {
+        closing_add_shortfall(&text, &census);
+        fit_mend_fused_branches(&choice.counts, toy);
+        succeeds(fit_check(&choice.counts, toy));
+        make_profile(toy, &choice.counts, "extbinary");
+    }
+    return 0;
+}
