@@ -34,6 +34,7 @@ libraries = [
   dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   dependency('libzstd'),
   dependency('libdeflate'),
+  dependency('libmd'),
 ]
 cc.has_header('dwarf.h', required: true) # libdw's, for its constants alone
 

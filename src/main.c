@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/convert.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/show.h"
 
@@ -35,7 +36,7 @@ static struct error *run(int count, char **arguments)
     if (error)
         return error_usage(error);
     if (options.help)
-        options_print_help(stdout);
+        help_print(stdout, options.help_hidden);
     else if (options.version)
         puts("pgen " PGEN_VERSION);
     else

@@ -19,6 +19,18 @@ bool zstd_inflate(struct bytes packed, void *plain, size_t size)
     return ZSTD_decompress(plain, size, packed.data, packed.size) == size;
 }
 
+void zlib_deflate(struct buffer *out, struct bytes plain)
+{
+    enum { LEVEL = 6 };
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
+    if (!compressor)
+        memory_exhausted();
+    size_t bound = libdeflate_zlib_compress_bound(compressor, plain.size);
+    vector_reserve(out, bound);
+    out->count += libdeflate_zlib_compress(compressor, plain.data, plain.size, out->items + out->count, bound);
+    libdeflate_free_compressor(compressor);
+}
+
 uint32_t zlib_checksum(struct bytes bytes)
 {
     return libdeflate_crc32(0, bytes.data, bytes.size);

@@ -7,6 +7,7 @@
 /* Whether `packed` inflates to exactly `size` bytes, which go to `plain`. */
 bool zlib_inflate(struct bytes packed, void *plain, size_t size);
 bool zstd_inflate(struct bytes packed, void *plain, size_t size);
+void zlib_deflate(struct buffer *out, struct bytes plain);
 uint32_t zlib_checksum(struct bytes bytes);
 
 /* A zstd stream that arrives in pieces. Zeroed, it is at its start. */

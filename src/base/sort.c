@@ -57,25 +57,31 @@ static uint64_t read_key(const char *at)
     return key;
 }
 
-void sort_by_u64(void *items, size_t count, size_t item_size, size_t key_offset)
+static bool is_sorted(const char *keys, size_t count, size_t item_size)
+{
+    for (size_t i = 1; i < count; i++)
+        if (read_key(keys + (i - 1) * item_size) > read_key(keys + i * item_size))
+            return false;
+    return true;
+}
+
+void sort_by_keys(void *items, size_t count, size_t item_size, const size_t *key_offsets, size_t key_count)
 {
     char *bytes = items;
-    size_t ordered = 1;
-    while (ordered < count && read_key(bytes + (ordered - 1) * item_size + key_offset) <=
-                                  read_key(bytes + ordered * item_size + key_offset))
-        ordered++;
-    if (ordered >= count)
+    if (count < 2 || (key_count == 1 && is_sorted(bytes + key_offsets[0], count, item_size)))
         return;
-
     AUTO_FREE struct tag *tags = memory_resize(NULL, 2 * count, sizeof *tags);
-    for (size_t i = 0; i < count; i++)
-        tags[i] = (struct tag){read_key(bytes + i * item_size + key_offset), i};
-    const struct tag *sorted = tags;
-    if (count <= FEW_ITEMS)
-        insertion_sort(tags, count);
-    else
-        sorted = radix_sort(tags, tags + count, count);
-
+    struct tag *sorted = tags;
+    for (size_t key = 0; key < key_count; key++) {
+        for (size_t i = 0; i < count; i++) {
+            size_t index = key == 0 ? i : sorted[i].index;
+            sorted[i] = (struct tag){read_key(bytes + index * item_size + key_offsets[key]), index};
+        }
+        if (count <= FEW_ITEMS)
+            insertion_sort(sorted, count);
+        else
+            sorted = radix_sort(sorted, sorted == tags ? tags + count : tags, count);
+    }
     AUTO_FREE char *copy = memcpy(memory_resize(NULL, count, item_size), items, count * item_size);
     for (size_t i = 0; i < count; i++)
         memcpy(bytes + i * item_size, copy + sorted[i].index * item_size, item_size);
@@ -84,4 +90,25 @@ void sort_by_u64(void *items, size_t count, size_t item_size, size_t key_offset)
 int compare_strings(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+size_t add_up_equals(void *items, size_t count, size_t size, size_t key_size)
+{
+    size_t kept = 0;
+    for (char *item = items; count-- > 0; item += size) {
+        char *slot = (char *)items + kept * size;
+        if (kept == 0 || memcmp(slot - size, item, key_size) != 0) {
+            memmove(slot, item, size);
+            kept++;
+            continue;
+        }
+        for (size_t offset = key_size; offset < size; offset += sizeof(uint64_t)) {
+            uint64_t sum, more;
+            memcpy(&sum, slot - size + offset, sizeof sum);
+            memcpy(&more, item + offset, sizeof more);
+            sum += more;
+            memcpy(slot - size + offset, &sum, sizeof sum);
+        }
+    }
+    return kept;
 }

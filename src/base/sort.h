@@ -3,14 +3,33 @@
 
 #include "base/vector.h"
 
-/* Stable and linear. To order by several members, sort by the least significant first. */
-void sort_by_u64(void *items, size_t count, size_t item_size, size_t key_offset);
+/* Stable and linear. The keys are at these offsets, the least significant first. */
+void sort_by_keys(void *items, size_t count, size_t item_size, const size_t *key_offsets, size_t key_count);
 
-#define vector_sort_by(vector, member) \
-    sort_by_u64((vector)->items, (vector)->count, sizeof *(vector)->items, offsetof(typeof(*(vector)->items), member))
+static inline void sort_by_u64(void *items, size_t count, size_t item_size, size_t key_offset)
+{
+    sort_by_keys(items, count, item_size, &key_offset, 1);
+}
+
+#define SORT_OFFSETS(type, a, b, c, d, ...) offsetof(type, a), offsetof(type, b), offsetof(type, c), offsetof(type, d)
+#define SORT_KEY_COUNT(a, b, c, d, count, ...) count
+
+/* Sorts by up to four members, the least significant first. */
+#define vector_sort_by(vector, ...) \
+    sort_by_keys( \
+        (vector)->items, (vector)->count, sizeof *(vector)->items, \
+        (const size_t[]){SORT_OFFSETS(typeof(*(vector)->items), __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__)}, \
+        SORT_KEY_COUNT(__VA_ARGS__, 4, 3, 2, 1))
 
 #define vector_sort(vector, compare) \
     ((vector)->count > 1 ? qsort((void *)(vector)->items, (vector)->count, sizeof *(vector)->items, compare) : (void)0)
+
+size_t add_up_equals(void *items, size_t count, size_t size, size_t key_size);
+
+/* Joins neighbours that agree in all members before `first_sum`. The members from there on are uint64_t, and add up. */
+#define vector_add_up_equals(vector, first_sum) \
+    ((vector)->count = add_up_equals((vector)->items, (vector)->count, sizeof *(vector)->items, \
+                                     offsetof(typeof(*(vector)->items), first_sum)))
 
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -57,6 +57,7 @@ void *table_add(struct table *table, const void *key, size_t key_size, size_t sl
     case 4: return add(table, key, 4, slot_size);
     case 8: return add(table, key, 8, slot_size);
     case 16: return add(table, key, 16, slot_size);
+    case 24: return add(table, key, 24, slot_size);
     default: return add(table, key, key_size, slot_size);
     }
 }

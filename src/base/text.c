@@ -53,6 +53,15 @@ void text_put_printable(struct buffer *out, const char *text)
     put_escaped(out, text, "", "\\x");
 }
 
+void text_put_on_one_line(struct buffer *out, const char *name)
+{
+    size_t length = strcspn(name, "\n\r\x1b");
+    if (name[length])
+        text_put_printable(out, name);
+    else
+        buffer_bytes(out, name, length);
+}
+
 void text_put_json(struct buffer *out, const char *text)
 {
     buffer_byte(out, '"');

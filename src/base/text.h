@@ -14,6 +14,8 @@ const char *text_base_name(const char *path);
 
 /* Appends `text` with control characters and invalid UTF-8 spelled as \xNN. */
 void text_put_printable(struct buffer *out, const char *text);
+/* Appends a name to a file in which a line break would start a record of its own. Ordinary names stay as they are. */
+void text_put_on_one_line(struct buffer *out, const char *name);
 /* Appends `text` as a JSON string, with its quotes. It is safe inside an HTML script element too. */
 void text_put_json(struct buffer *out, const char *text);
 

@@ -62,6 +62,16 @@ static inline void *vector_grow(void *items, size_t *capacity, size_t needed, si
 #define vector_each(item, vector) \
     for (typeof(&*(vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
 
+/* Keeps the elements for which `condition`, in which `item` points at one, is true. */
+#define vector_keep_if(item, vector, condition) \
+    do { \
+        size_t kept_ = 0; \
+        vector_each (item, vector) \
+            if (condition) \
+                (vector)->items[kept_++] = *item; \
+        (vector)->count = kept_; \
+    } while (0)
+
 #define vector_free(vector) (free((void *)(vector)->items), (void)memset(vector, 0, sizeof *(vector)))
 
 /* Marks a local vector, to be freed when it goes out of scope: `items` is its first member. */

@@ -66,6 +66,19 @@ void closing_add_events(struct buffer *lines, const struct census *census, const
         message_add(lines, "left out %s, as events do not add up; choose with --event", buffer_string(&others));
 }
 
+void closing_add_targets(struct buffer *lines, const struct census *census)
+{
+    for (uint32_t i = 0; i < census->targets.count; i++) {
+        const struct target *target = &census->targets.items[i];
+        if (census->targets.count > 1 && !census_has_samples(census, i))
+            message_add(lines, "no profile for %s, which %s", target->binary->name,
+                        target->is_recorded ? "has no samples" : "is not in the recording");
+        else if (target->is_unchecked)
+            message_add(lines, "no build id shows that %s is the build that ran, but the samples fit its code",
+                        target->binary->name);
+    }
+}
+
 void closing_add_shortfall(struct buffer *lines, const struct census *census)
 {
     const struct shortfall *shortfall = &census->shortfall;
@@ -89,6 +102,11 @@ void closing_add_shortfall(struct buffer *lines, const struct census *census)
         message_add(lines, "perf gave up listing the mappings of a process; raise its --proc-map-timeout");
     if (shortfall->damaged_samples > 0)
         message_add(lines, "dropped %s", text_counted(shortfall->damaged_samples, "damaged sample").text);
+    if (shortfall->has_guessed_owners)
+        message_add(
+            lines,
+            "warning: processes had different files at one address, and samples went to the one that mapped it last; "
+            "add pid to `perf script -F`, or give pgen the perf.data file");
     if (shortfall->other_pids > 0)
         message_add(lines, "left out %s of other processes (--pid)",
                     text_counted(shortfall->other_pids, "sample").text);
@@ -118,14 +136,19 @@ void closing_add_provenance(struct buffer *lines, const struct provenance *prove
                 provenance->hottest_lost ?: "", provenance_cure(provenance));
 }
 
-void closing_add_density(struct buffer *lines, size_t function_count, double density, double enough)
+void closing_add_density(struct buffer *lines, const char *contents, double density, double enough)
 {
-    struct short_text functions = text_counted(function_count, "function");
     if (density >= enough)
-        message_add(lines, "%s, density %.1f (enough)", functions.text, density);
+        message_add(lines, "%s, density %.1f (enough)", contents, density);
     else if (density >= 0.05)
-        message_add(lines, "%s, density %.1f (thin: record %.1f times as long, or as often, to reach %g)",
-                    functions.text, density, enough / density, enough);
+        message_add(lines, "%s, density %.1f (thin: record %.1f times as long, or as often, to reach %g)", contents,
+                    density, enough / density, enough);
     else
-        message_add(lines, "%s, density %.1f (very thin: record a far longer run)", functions.text, density);
+        message_add(lines, "%s, density %.1f (very thin: record a far longer run)", contents, density);
+}
+
+void closing_add_density_report(struct buffer *lines, double density, uint64_t cutoff)
+{
+    message_add(lines, "Functions with density >= %.1f account for %.2f%% total sample counts.", density,
+                (double)cutoff / 10000);
 }

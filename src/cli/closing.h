@@ -6,7 +6,11 @@
 
 /* One line for each event in `used`, and one for all the others. `used` has a flag for each event of the census. */
 void closing_add_events(struct buffer *lines, const struct census *census, const bool *used);
+/* Binaries that got no profile, and those that no build id vouches for. */
+void closing_add_targets(struct buffer *lines, const struct census *census);
 void closing_add_shortfall(struct buffer *lines, const struct census *census);
 void closing_add_execution(struct buffer *lines, const struct execution *execution);
 void closing_add_provenance(struct buffer *lines, const struct provenance *provenance);
-void closing_add_density(struct buffer *lines, size_t function_count, double density, double enough);
+void closing_add_density(struct buffer *lines, const char *contents, double density, double enough);
+/* For --show-density, in the words that scripts expect of llvm-profgen. */
+void closing_add_density_report(struct buffer *lines, double density, uint64_t cutoff);

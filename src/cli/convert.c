@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "profile/build/fit.h"
 #include "profile/count/choice.h"
+#include "profile/count/fleet_file.h"
 
 struct result {
     char *path;
@@ -18,14 +19,33 @@ struct conversion {
     struct workers workers;
     struct inputs inputs;
     struct census census;
+    struct counts from_files; /* counts files, which belong to no event */
+    size_t counts_file_count;
     bool *used_events;
-    VECTOR(struct result) results; /* by binary */
+    VECTOR(struct result) results; /* for the binaries with samples */
 };
+
+static struct error *add_counts_file(struct conversion *conversion, const struct input_file *file)
+{
+    const struct options *options = conversion->options;
+    const struct inputs *inputs = &conversion->inputs;
+    if (inputs->programs.count != 1)
+        return error_usage(error_new(file->path, "is a counts file, which goes with exactly one binary"));
+    if (options->pids.count > 0 || (format_find(options->format)->traits & FORMAT_HAS_WEIGHTS))
+        return error_usage(error_new(file->path, "is a counts file, which has no %s",
+                                     options->pids.count ? "pids to filter by" : "periods to pass on"));
+    conversion->counts_file_count++;
+    return counts_file_read(&conversion->from_files, file, inputs->programs.items[0], options->base);
+}
 
 static struct error *count_recording(struct conversion *conversion, size_t index)
 {
     CLEANUP(input_file_close) struct input_file file;
     TRY(inputs_take_recording(&file, &conversion->inputs, index));
+    if (fleet_file_recognizes(&file))
+        return fleet_file_read(&conversion->census, &file);
+    if (counts_file_recognizes(&file))
+        return add_counts_file(conversion, &file);
     CLEANUP(recording_close) struct recording recording;
     TRY(recording_open(&recording, &file, &conversion->workers));
     vector_each (stream, &recording.streams)
@@ -42,9 +62,11 @@ static struct error *count_all(struct conversion *conversion)
         return error_usage(error_hint(error_new(NULL, "give a recording too, as in: pgen perf.data %s",
                                                 text_shell_word(inputs->programs.items[0]->binary.path).text),
                                       "`perf record ./PROGRAM` makes one"));
+    census->wants_contexts = (format_find(conversion->options->format)->traits & FORMAT_HAS_CONTEXTS) &&
+                             !conversion->options->llvm.ignores_call_chains;
     vector_append(&census->pids, conversion->options->pids.items, conversion->options->pids.count);
     vector_each (program, &inputs->programs)
-        TRY(targets_add(&census->targets, &(*program)->binary));
+        TRY(targets_add(&census->targets, *program));
     for (size_t i = 0; i < inputs->recordings.count; i++)
         TRY(count_recording(conversion, i));
     if (inputs->programs.count == 0)
@@ -64,23 +86,53 @@ static struct error *check_fit(const struct conversion *conversion, const struct
     return fit_check(&choice->counts, program);
 }
 
+static struct error *choose_samples(struct choice *choice, struct conversion *conversion, uint32_t target,
+                                    const struct format *format)
+{
+    const struct inputs *inputs = &conversion->inputs;
+    const char *recordings = inputs->recordings.count == 1 ? inputs->recordings.items[0].path : "the set of recordings";
+    TRY(choice_make(choice, &conversion->census, target, conversion->options->event, recordings));
+    conversion->used_events[choice->event - conversion->census.events.items] = true;
+    if (!(format->traits & FORMAT_HAS_WEIGHTS))
+        counts_apply_weights(&choice->counts);
+    fit_mend_fused_branches(&choice->counts, inputs->programs.items[target]);
+    return check_fit(conversion, choice, target);
+}
+
+static struct error *add_counts_files(struct choice *choice, struct conversion *conversion,
+                                      const struct program *program)
+{
+    struct counts *from_files = &conversion->from_files;
+    counts_merge(from_files);
+    fit_mend_fused_branches(from_files, program);
+    TRY(fit_check(from_files, program));
+    if (choice->event && !choice->counts.has_runs)
+        return error_hint(error_new(program->binary.path, "its plain samples cannot be added to counts files"),
+                          "reduce the recordings with --skip-symbolization too, or all with --format=fleet");
+    counts_add(&choice->counts, from_files);
+    counts_merge(&choice->counts);
+    return NULL;
+}
+
 static struct error *make_profile(struct conversion *conversion, uint32_t target)
 {
     const struct options *options = conversion->options;
     const struct inputs *inputs = &conversion->inputs;
     struct program *program = inputs->programs.items[target];
-    const char *recordings = inputs->recordings.count == 1 ? inputs->recordings.items[0].path : "the set of recordings";
-    CLEANUP(choice_free) struct choice choice;
-    TRY(choice_make(&choice, &conversion->census, target, options->event, recordings));
-    conversion->used_events[choice.event - conversion->census.events.items] = true;
-    fit_mend_fused_branches(&choice.counts, program);
-    TRY(check_fit(conversion, &choice, target));
-
     const struct format *format = format_find(options->format);
+    CLEANUP(choice_free) struct choice choice = {0};
+    if (conversion->counts_file_count < inputs->recordings.count)
+        TRY(choose_samples(&choice, conversion, target, format));
+    if (conversion->counts_file_count > 0)
+        TRY(add_counts_files(&choice, conversion, program));
+    choice.counts.has_contexts &= conversion->census.wants_contexts;
+    if (target + 1 == inputs->programs.count)
+        census_release_tables(&conversion->census);
+
     vector_push(&conversion->results, (struct result){0});
     struct result *result = vector_last(&conversion->results);
     TRY(destination_choose(&result->path, options, inputs, &program->binary, format));
-    return format->make(&result->product, &(struct order){options, program, &choice.counts});
+    return format->make(&result->product, &(struct order){options, program, &choice.counts, choice.event});
 }
 
 static struct error *make_all(struct conversion *conversion)
@@ -88,8 +140,13 @@ static struct error *make_all(struct conversion *conversion)
     CLEANUP(progress_stop) struct progress progress;
     progress_start(&progress, &conversion->workers, conversion->options->quiet);
     TRY(count_all(conversion));
-    for (uint32_t target = 0; target < conversion->inputs.programs.count; target++)
-        TRY(make_profile(conversion, target));
+    /* Among lib*.so some may have been idle. Only if all were is that an error. */
+    size_t count = conversion->inputs.programs.count, idle = 0;
+    for (uint32_t target = 0; target < count; target++)
+        idle += !census_has_samples(&conversion->census, target);
+    for (uint32_t target = 0; target < count; target++)
+        if (idle == count || census_has_samples(&conversion->census, target))
+            TRY(make_profile(conversion, target));
     return NULL;
 }
 
@@ -99,6 +156,9 @@ static struct error *write_all(const struct conversion *conversion)
     AUTO_VECTOR VECTOR(struct output_file) files = {0};
     vector_each (result, &conversion->results)
         vector_push(&files, (struct output_file){result->path, result->product.contents});
+    vector_each (result, &conversion->results)
+        if (result->product.report.count > 0)
+            vector_push(&files, (struct output_file){"-", result->product.report});
     return output_files_write(files.items, files.count);
 }
 
@@ -106,6 +166,9 @@ static void print_closing_lines(const struct conversion *conversion)
 {
     AUTO_VECTOR struct buffer lines = {0};
     closing_add_events(&lines, &conversion->census, conversion->used_events);
+    if (conversion->counts_file_count > 0)
+        message_add(&lines, "added up %s", text_counted(conversion->counts_file_count, "counts file").text);
+    closing_add_targets(&lines, &conversion->census);
     closing_add_shortfall(&lines, &conversion->census);
     vector_each (result, &conversion->results) {
         buffer_bytes(&lines, result->product.notes.items, result->product.notes.count);
@@ -120,11 +183,11 @@ static void free_conversion(struct conversion *conversion)
 {
     vector_each (result, &conversion->results) {
         free(result->path);
-        vector_free(&result->product.contents);
-        vector_free(&result->product.notes);
+        product_free(&result->product);
     }
     vector_free(&conversion->results);
     free(conversion->used_events);
+    counts_free(&conversion->from_files);
     census_free(&conversion->census);
     inputs_free(&conversion->inputs);
 }

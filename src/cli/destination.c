@@ -27,7 +27,7 @@ struct error *destination_choose(char **path, const struct options *options, con
         return error_hint(error_new(*path, "is an input, and will not be overwritten"), "choose another name with -o");
     if (strcmp(*path, "-") == 0 && inputs->programs.count > 1)
         return error_usage(error_new(NULL, "with several binaries, -o names a folder"));
-    if (strcmp(*path, "-") == 0 && !format->is_text && isatty(STDOUT_FILENO))
+    if (strcmp(*path, "-") == 0 && !(format->traits & FORMAT_IS_TEXT) && isatty(STDOUT_FILENO))
         return error_usage(
             error_new(NULL, "will not write %s to a terminal; redirect it, or add --format=text", format->name));
     vector_each (other, &inputs->programs)

@@ -3,8 +3,12 @@
 #include "cli/make_llvm.h"
 
 static const struct format formats[] = {
-    {"extbinary", "prof", "for clang and rustc (default)", false, make_llvm_extbinary},
-    {"text", "prof", "the same, readable", true, make_llvm_text},
+    {"extbinary", "prof", "for clang and rustc (default)", FORMAT_HAS_CONTEXTS, make_llvm_extbinary},
+    {"text", "prof", "the same, readable", FORMAT_HAS_CONTEXTS | FORMAT_IS_TEXT, make_llvm_text},
+    {"binary", "prof", "the same, in LLVM's older format", FORMAT_HAS_CONTEXTS, make_llvm_binary},
+    {"fleet", "fleet", "one host's share, for pgen to add up later",
+     FORMAT_HAS_CONTEXTS | FORMAT_IS_TEXT | FORMAT_HAS_WEIGHTS, make_fleet_file},
+    {"counts", "counts", "llvm-profgen's unsymbolized profile", FORMAT_HAS_CONTEXTS | FORMAT_IS_TEXT, make_counts_file},
 };
 
 const struct format *format_find(const char *name)
@@ -27,4 +31,11 @@ void format_print_help(FILE *out)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         fprintf(out, "  %-12s BINARY.%-12s %s\n", formats[i].name, formats[i].extension, formats[i].help);
+}
+
+void product_free(struct product *product)
+{
+    vector_free(&product->contents);
+    vector_free(&product->notes);
+    vector_free(&product->report);
 }

@@ -1,28 +1,38 @@
 /* The formats that pgen writes. Each is a row in formats.c and a function that makes the file. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/buffer.h"
 #include "cli/options.h"
-#include "profile/build/program.h"
-#include "profile/count/counts.h"
+#include "profile/count/census.h"
+#include "profile/count/program.h"
 
 /* What a format is given for one binary. */
 struct order {
     const struct options *options;
     struct program *program;
     const struct counts *counts;
+    const struct pooled_event *event; /* NULL if all came from counts files */
 };
 
 /* What it makes of that. */
 struct product {
     struct buffer contents;
     struct buffer notes;  /* closing lines about the profile */
+    struct buffer report; /* what was asked for on standard output */
     const char *consumer; /* a command that uses the file, up to its name */
+};
+
+enum format_trait {
+    FORMAT_IS_TEXT = 1,
+    FORMAT_HAS_CONTEXTS = 2,
+    FORMAT_HAS_WEIGHTS = 4, /* it wants them as they were counted, not applied */
 };
 
 struct format {
     const char *name, *extension, *help;
-    bool is_text;
+    unsigned traits;
     struct error *(*make)(struct product *product, const struct order *order);
 };
 
@@ -30,3 +40,4 @@ struct format {
 const struct format *format_find(const char *name);
 MUST_USE struct error *format_unknown(const char *name);
 void format_print_help(FILE *out);
+void product_free(struct product *product);

@@ -1,6 +1,6 @@
 #include "cli/inputs.h"
 
-#include "perfdata/recording.h"
+#include "profile/count/fleet_file.h"
 
 struct error *inputs_unrecognized(const struct input_file *file)
 {
@@ -20,11 +20,16 @@ struct error *inputs_unrecognized(const struct input_file *file)
             return error_hint(error_new(file->path, "is compressed with %s", packed[i].tool),
                               "unpack it, or pipe it in: %s -dc %s | pgen - BINARY", packed[i].tool,
                               text_shell_word(file->path).text);
+    if (input_file_starts_with(file, "\xff\xfe") || input_file_starts_with(file, "\xfe\xff"))
+        return error_hint(error_new(file->path, "is UTF-16 text"),
+                          "convert it: iconv -f UTF-16 -t UTF-8 %s | pgen - BINARY", text_shell_word(file->path).text);
     if (input_file_starts_with(file, "#!"))
         return error_hint(error_new(file->path, "is a script"),
                           "give the program that it starts; `pgen show RECORDING` lists what ran");
-    return error_hint(error_new(file->path, "is neither a perf.data recording nor an ELF binary"),
-                      "give what `perf record` wrote, and the program that ran");
+    return error_hint(
+        error_new(file->path,
+                  "is neither a perf.data recording nor an ELF binary, nor text with branch stacks or counts"),
+        "give what `perf record` wrote, and the program that ran");
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -59,6 +64,9 @@ static struct error *add_program(struct inputs *inputs, struct input_file *file,
     vector_push(&inputs->programs, program);
     TRY(program_open(program, file, options->debug_folder, workers));
     inputs_remember(inputs, &program->binary.separate.file);
+    program->binary.package_path = options->package;
+    if (options->expects_kernel && !binary_is_patched(&program->binary))
+        return error_hint(error_new(program->binary.path, "is not a kernel"), "give vmlinux, or leave out --kernel");
     return NULL;
 }
 
@@ -70,7 +78,7 @@ static struct error *add_operand(struct inputs *inputs, const char *path, const 
     inputs_remember(inputs, &file);
     if (image_recognizes(&file))
         return add_program(inputs, &file, options, workers);
-    if (!recording_recognizes(&file))
+    if (!recording_recognizes(&file) && !fleet_file_recognizes(&file) && !counts_file_recognizes(&file))
         return inputs_unrecognized(&file);
     workers->bytes_total += 2 * file.bytes.size; /* it is read twice */
     if (S_ISREG(file.status.st_mode) && strcmp(path, "-") != 0) {

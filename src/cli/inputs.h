@@ -2,10 +2,11 @@
 #pragma once
 
 #include "cli/options.h"
-#include "profile/build/program.h"
+#include "profile/count/program.h"
 
 struct inputs {
-    VECTOR(struct input_file) recordings; /* those on disk are left unmapped, as there may be thousands */
+    VECTOR(struct input_file)
+        recordings; /* and counts files; those on disk are left unmapped, as there may be thousands */
     VECTOR(struct program *) programs;
     VECTOR(struct stat) identities; /* of every file that is read */
 };

@@ -1,56 +1,118 @@
 #include "cli/make_llvm.h"
 
 #include "cli/closing.h"
+#include "elf/debug_file.h"
 #include "profile/build/fit.h"
-#include "profile/build/line_profile.h"
-#include "profile/build/provenance.h"
+#include "profile/build/llvm_profile.h"
+#include "profile/build/named_flow.h"
+#include "profile/count/fleet_file.h"
 #include "profile/format/llvm_binary.h"
 #include "profile/format/llvm_text.h"
 #include "profile/model/density.h"
 
-static struct error *nothing_ran(const struct program *program, const struct execution *execution)
+enum llvm_format { EXTBINARY, BINARY, TEXT };
+
+static struct error *nothing_ran(const struct study *study)
 {
-    if (execution->impossible_runs > 0)
-        return fit_failure(program, 1, 1, "runs between branches are impossible in its code");
-    return error_hint(error_new(program->binary.path, "its few samples are in no function that a compiler could use"),
+    const char *path = study->program->binary.path;
+    if (study->coverage.count > 0 && study->settings->trims_cold)
+        return error_hint(error_new(path, "nothing is left of its profile once the cold functions are trimmed"),
+                          "lower the summary counts, or leave out --trim-cold-profile");
+    if (study->coverage.count == 0 && study->execution.impossible_runs > 0)
+        return fit_failure(study->program, 1, 1, "runs between branches are impossible in its code");
+    return error_hint(error_new(path, "its few samples are in no function that a compiler could use"),
                       "record a longer run that spends its time in this binary");
 }
 
-static struct error *make(struct product *product, const struct order *order,
-                          void (*write)(struct buffer *, const struct sample_profile *))
+static const char *consumer_of(const struct study *study)
 {
-    struct program *program = order->program;
-    CLEANUP(execution_free) struct execution execution = execution_from_counts(order->counts, program);
-    AUTO_VECTOR struct coverage coverage = execution_coverage(&execution, program);
-    AUTO_VECTOR struct intervals wanted = {0};
-    CLEANUP(catalog_free) struct catalog catalog;
-    TRY(catalog_build(&catalog, program, &execution, &wanted));
-    struct provenance provenance;
-    TRY(provenance_check(&provenance, program, &catalog.source, &coverage));
+    if (study->uses_probes)
+        return "clang -fpseudo-probe-for-profiling -fprofile-sample-use=";
+    return strstr(study->provenance.producer, "rustc") ? "rustc -Zprofile-sample-use=" : "clang -fprofile-sample-use=";
+}
 
-    CLEANUP(sample_profile_free) struct sample_profile profile =
-        line_profile_build(program, &catalog, &execution, &coverage);
-    sample_profile_drop_ambiguous(&profile);
-    if (coverage.count == 0 || profile.functions.count == 0)
-        return nothing_ran(program, &execution);
-    sample_profile_freeze(&profile);
-    write(&product->contents, &profile);
+static void describe(struct product *product, const struct study *study, const struct sample_profile *profile)
+{
+    const struct llvm_settings *settings = study->settings;
+    double density = density_of_profile(profile, settings->density_cutoff);
+    closing_add_execution(&product->notes, &study->execution);
+    closing_add_provenance(&product->notes, &study->provenance);
+    AUTO_FREE char *contents = memory_printf(
+        "%s%s%s", text_counted(profile->functions.count, profile->has_contexts ? "context" : "function").text,
+        study->counts->has_contexts && !profile->has_contexts ? " with calling contexts" : "",
+        profile->has_probes ? ", by pseudo probe" : "");
+    closing_add_density(&product->notes, contents, density, settings->density_threshold);
+    if (settings->shows_density)
+        closing_add_density_report(&product->report, density, settings->density_cutoff);
+    product->consumer = consumer_of(study);
+}
 
-    closing_add_execution(&product->notes, &execution);
-    closing_add_provenance(&product->notes, &provenance);
-    closing_add_density(&product->notes, profile.functions.count, density_of_profile(&profile, DENSITY_CUTOFF),
-                        DENSITY_ENOUGH);
-    product->consumer =
-        strstr(provenance.producer, "rustc") ? "rustc -Zprofile-sample-use=" : "clang -fprofile-sample-use=";
+static struct error *make(struct product *product, const struct order *order, enum llvm_format format)
+{
+    const struct llvm_settings *settings = &order->options->llvm;
+    CLEANUP(study_free) struct study study;
+    study_begin(&study, order->program, order->counts, settings);
+    TRY(study_read_source(&study));
+    CLEANUP(sample_profile_free) struct sample_profile profile;
+    TRY(llvm_profile_build(&profile, &study));
+    if (study.coverage.count == 0 || profile.functions.count == 0)
+        return nothing_ran(&study);
+    if (format == BINARY && (profile.has_probes || profile.has_contexts))
+        return error_hint(error_new(order->program->binary.path,
+                                    "its profile has %s, which --format=binary cannot hold",
+                                    profile.has_probes ? "pseudo probes" : "contexts"),
+                          "use --format=extbinary");
+    if (format == EXTBINARY)
+        llvm_extbinary_write(&product->contents, &profile, settings);
+    else
+        (format == TEXT ? llvm_text_write : llvm_binary_write)(&product->contents, &profile);
+    describe(product, &study, &profile);
     return NULL;
 }
 
 struct error *make_llvm_extbinary(struct product *product, const struct order *order)
 {
-    return make(product, order, llvm_extbinary_write);
+    return make(product, order, EXTBINARY);
+}
+
+struct error *make_llvm_binary(struct product *product, const struct order *order)
+{
+    return make(product, order, BINARY);
 }
 
 struct error *make_llvm_text(struct product *product, const struct order *order)
 {
-    return make(product, order, llvm_text_write);
+    return make(product, order, TEXT);
+}
+
+/* With no debug info, contexts stay whole addresses, for the run that reads the file to name and shorten. */
+struct error *make_counts_file(struct product *product, const struct order *order)
+{
+    const struct binary *binary = &order->program->binary;
+    CLEANUP(study_free) struct study study;
+    study_begin(&study, order->program, order->counts, &order->options->llvm);
+    if (study.coverage.count == 0)
+        return nothing_ran(&study);
+    CLEANUP(named_flow_free) struct named_flow named = {0};
+    bool has_contexts = order->counts->has_contexts;
+    if (has_contexts && study.uses_probes && symbols_are_present(binary_symbol_image(binary))) {
+        named = named_flow_by_address(&study, study_address_limits(&study));
+    } else if (has_contexts && debug_file_has_dwarf(binary_debug_image(binary))) {
+        TRY(study_read_source(&study));
+        named = named_flow_by_line(&study);
+    } else if (has_contexts) {
+        named = named_flow_by_address(&study, (struct context_limits){0, UNSET});
+    }
+    counts_file_write(&product->contents, has_contexts ? &named.flow : &study.execution.flat,
+                      has_contexts ? &named.contexts : NULL, binary, order->options->base);
+    closing_add_execution(&product->notes, &study.execution);
+    product->consumer = "pgen BINARY ";
+    return NULL;
+}
+
+struct error *make_fleet_file(struct product *product, const struct order *order)
+{
+    fleet_file_write(&product->contents, order->counts, order->event, &order->program->binary);
+    product->consumer = "pgen BINARY ";
+    return NULL;
 }

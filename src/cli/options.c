@@ -8,33 +8,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "cli/formats.h"
-
-enum option_type { OPTION_SWITCH, OPTION_TEXT, OPTION_TEXTS, OPTION_NUMBER, OPTION_NUMBERS };
-
-struct option_spec {
-    const char *name;
-    char letter;
-    enum option_type type;
-    size_t field;
-    const char *value, *help;
-};
-
-#define FIELD(name) offsetof(struct options, name)
-
-static const struct option_spec specs[] = {
-    {"output", 'o', OPTION_TEXT, FIELD(output), "FILE",
-     "where to write: - is standard output; a folder for several binaries"},
-    {"format", 0, OPTION_TEXT, FIELD(format), "FORMAT", "one of the formats below"},
-    {"event", 0, OPTION_TEXT, FIELD(event), "NAME", "use this event's samples (default: the best one recorded)"},
-    {"pid", 0, OPTION_NUMBERS, FIELD(pids), "PID,...", "use only the samples of these processes"},
-    {"debug-binary", 0, OPTION_TEXTS, FIELD(debug_binaries), "FILE", "the file with a stripped binary's debug info"},
-    {"debug-dir", 0, OPTION_TEXT, FIELD(debug_folder), "DIR", "look for debug files here, not in /usr/lib/debug"},
-    {"jobs", 'j', OPTION_NUMBER, FIELD(threads), "N", "use N threads (default: one for each CPU)"},
-    {"quiet", 'q', OPTION_SWITCH, FIELD(quiet), NULL, "print only errors"},
-    {"json", 0, OPTION_SWITCH, FIELD(json), NULL, "with show: print JSON"},
-    {"help", 'h', OPTION_SWITCH, FIELD(help), NULL, "print this help"},
-    {"version", 0, OPTION_SWITCH, FIELD(version), NULL, "print the version"},
-};
+#include "cli/option_table.h"
 
 enum { FIRST_LONG_CODE = 256 };
 
@@ -58,43 +32,71 @@ static bool read_numbers(const char *text, struct u64_vector *numbers)
     return false;
 }
 
+static bool read_switch(const char *text, bool *is_on)
+{
+    *is_on = !text || strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0;
+    return *is_on || strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0;
+}
+
+static bool read_value(void *field, enum option_type type, const char *text)
+{
+    char *end;
+    bool is_on;
+    switch (type) {
+    case OPTION_SWITCH: return read_switch(text, field);
+    case OPTION_CHOICE:
+        if (!read_switch(text, &is_on))
+            return false;
+        *(enum choice_of_three *)field = is_on ? TURNED_ON : TURNED_OFF;
+        return true;
+    case OPTION_TEXT: *(const char **)field = text; return *text;
+    case OPTION_TEXTS: vector_push((struct string_vector *)field, text); return *text;
+    case OPTION_LIMIT:
+        *(uint64_t *)field = UNSET;
+        return strcmp(text, "-1") == 0 || (read_number(&text, field) && !*text);
+    case OPTION_NUMBER: return read_number(&text, field) && !*text;
+    case OPTION_NUMBERS: return read_numbers(text, field);
+    case OPTION_REAL: *(double *)field = strtod(text, &end); return end > text && !*end && *(double *)field >= 0;
+    default: return false;
+    }
+}
+
 static struct error *set_option(struct options *options, const struct option_spec *spec, const char *value)
 {
-    void *field = (char *)options + spec->field;
-    const char *rest = value;
-    bool is_valid = true;
-    switch (spec->type) {
-    case OPTION_SWITCH: *(bool *)field = true; break;
-    case OPTION_TEXT:
-        *(const char **)field = value;
-        is_valid = *value;
-        break;
-    case OPTION_TEXTS: vector_push((struct string_vector *)field, value); break;
-    case OPTION_NUMBER: is_valid = read_number(&rest, field) && !*rest; break;
-    case OPTION_NUMBERS: is_valid = read_numbers(value, field); break;
-    }
-    return is_valid ? NULL : error_new(NULL, "--%s takes %s, not '%s'", spec->name, spec->value, value);
+    if (spec->type == OPTION_REFUSED)
+        return error_new(NULL, "--%s is not supported: it %s", spec->name, spec->help);
+    if (!read_value((char *)options + spec->field, spec->type, value))
+        return error_new(NULL, "--%s takes %s, not '%s'", spec->name, spec->value ?: "0 or 1", value);
+    return NULL;
+}
+
+static const struct option_spec *spec_at(size_t index)
+{
+    while (option_specs[index].type == OPTION_ALIAS)
+        index--;
+    return &option_specs[index];
 }
 
 static const struct option_spec *spec_of_code(int code)
 {
-    for (size_t i = 0; i < COUNT_OF(specs); i++)
-        if (code == FIRST_LONG_CODE + (int)i || code == specs[i].letter)
-            return &specs[i];
+    for (size_t i = 0; i < option_count; i++)
+        if (code == FIRST_LONG_CODE + (int)i || code == option_specs[i].letter)
+            return spec_at(i);
     return NULL;
 }
 
 static struct error *read_arguments(struct options *options, int count, char **arguments)
 {
     enum { OPERAND = 1 };
-    struct option long_options[COUNT_OF(specs) + 1] = {0};
+    AUTO_FREE struct option *long_options = memory_zeroed(option_count + 1, sizeof *long_options);
     AUTO_VECTOR struct buffer letters = {0};
     buffer_text(&letters, "-:"); /* operands come in order, and the messages are ours */
-    for (size_t i = 0; i < COUNT_OF(specs); i++) {
-        long_options[i] = (struct option){specs[i].name, specs[i].value ? required_argument : no_argument, NULL,
+    for (size_t i = 0; i < option_count; i++) {
+        const struct option_spec *spec = &option_specs[i];
+        long_options[i] = (struct option){spec->name, spec_at(i)->value ? required_argument : optional_argument, NULL,
                                           FIRST_LONG_CODE + (int)i};
-        if (specs[i].letter)
-            buffer_printf(&letters, "%c%s", specs[i].letter, specs[i].value ? ":" : "");
+        if (spec->letter)
+            buffer_printf(&letters, "%c%s", spec->letter, spec->value ? ":" : "");
     }
     optind = 0;
     for (int code; (code = getopt_long_only(count, arguments, buffer_string(&letters), long_options, NULL)) != -1;) {
@@ -123,6 +125,11 @@ static struct error *check(const struct options *options)
         return error_new(NULL, "show takes no -o, --format or --event");
     if (options->command == COMMAND_CONVERT && options->json)
         return error_new(NULL, "--json goes with `pgen show`");
+    const struct llvm_settings *llvm = &options->llvm;
+    if (MAX(llvm->hot_cutoff, llvm->cold_cutoff) > 999999 || llvm->density_cutoff > 1000000)
+        return error_new(NULL, "a cutoff is in millionths: at most 999999 for the summary, and 1000000 for density");
+    if (llvm->cold_context_depth == 0)
+        return error_new(NULL, "--csprof-max-cold-context-depth takes 1 or more");
     if (options->operands.count == 0)
         return error_new(NULL, "give a recording and a binary, as in: pgen perf.data ./app");
     return NULL;
@@ -130,45 +137,25 @@ static struct error *check(const struct options *options)
 
 struct error *options_parse(struct options *options, int count, char **arguments)
 {
-    *options = (struct options){.threads = parallel_cpu_count()};
+    *options = (struct options){.threads = parallel_cpu_count(), .base.is_offset = true, .llvm = default_llvm_settings};
     TRY(read_arguments(options, count, arguments));
     if (options->operands.count > 0 && strcmp(options->operands.items[0], "show") == 0) {
         options->command = COMMAND_SHOW;
         arena_list_remove(&options->operands, 0);
     }
     sort_by_u64(options->pids.items, options->pids.count, sizeof(uint64_t), 0);
-    return options->help || options->version ? NULL : check(options);
-}
-
-void options_print_help(FILE *out)
-{
-    fputs("Usage: pgen [OPTIONS] RECORDING... BINARY...   write a profile for each binary\n"
-          "       pgen show [--json] RECORDING            list what a recording holds\n"
-          "\n"
-          "Turns what `perf record` saw into a profile that makes the program faster:\n"
-          "\n"
-          "  clang -O2 -g -fdebug-info-for-profiling app.c -o app\n"
-          "  perf record -b ./app      # leave out -b if the CPU has no branch records\n"
-          "  pgen perf.data ./app\n"
-          "  clang -O2 -g -fdebug-info-for-profiling -fprofile-sample-use=app.prof app.c -o app\n"
-          "\n"
-          "Operands may come in any order; - is a recording on standard input.\n"
-          "\nOptions:\n",
-          out);
-    for (const struct option_spec *spec = specs; spec < specs + COUNT_OF(specs); spec++) {
-        char letter[] = {'-', spec->letter, ',', '\0'};
-        AUTO_FREE char *usage = memory_printf("%3s --%s%s%s", spec->letter ? letter : "", spec->name,
-                                              spec->value ? "=" : "", spec->value ?: "");
-        fprintf(out, "  %-24s %s\n", usage, spec->help);
-    }
-    fputs("\nFormats:\n", out);
-    format_print_help(out);
-    fputs("\nExit status: 0 done, 1 bad input or I/O, 2 bad usage.\n", out);
+    vector_append(&options->operands, options->binaries.items, options->binaries.count);
+    options->help |= options->help_hidden;
+    TRY(options->help || options->version ? NULL : check(options));
+    if (options->skips_symbolization)
+        options->format = "counts";
+    return NULL;
 }
 
 void options_free(struct options *options)
 {
     vector_free(&options->operands);
     vector_free(&options->debug_binaries);
+    vector_free(&options->binaries);
     vector_free(&options->pids);
 }

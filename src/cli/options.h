@@ -1,22 +1,23 @@
-/* The command line. One table drives both parsing and --help. */
+/* The command line. option_table.c defines the options. */
 #pragma once
 
-#include <stdio.h>
-
-#include "base/error.h"
+#include "profile/count/counts_file.h"
+#include "profile/model/settings.h"
 
 enum command { COMMAND_CONVERT, COMMAND_SHOW };
 
 struct options {
     enum command command;
-    struct string_vector operands, debug_binaries;
+    struct string_vector operands, binaries, debug_binaries;
     struct u64_vector pids;
-    const char *output, *format, *event, *debug_folder;
+    const char *output, *format, *event, *debug_folder, *package;
     uint64_t threads;
-    bool quiet, json, help, version;
+    bool quiet, json, help, help_hidden, version;
+    bool expects_kernel, skips_symbolization;
+    struct address_base base;
+    struct llvm_settings llvm;
 };
 
 /* An error is bad usage. Free the options even then. */
 MUST_USE struct error *options_parse(struct options *options, int count, char **arguments);
-void options_print_help(FILE *out);
 void options_free(struct options *options);

@@ -30,7 +30,7 @@ static void put_overview(struct buffer *out, const struct inventory *inventory)
 {
     const struct recording *recording = inventory->recording;
     const struct losses *losses = &recording->losses;
-    message_add(out, "%s: %s", recording->path, text_counted(recording->sample_count, "sample").text);
+    message_add(out, "%s: %s", recording->path, text_counted(inventory->all_samples, "sample").text);
     const char *const facts[][2] = {{"host", recording->host},
                                     {"architecture", recording->architecture},
                                     {"CPU", recording->cpu},
@@ -126,7 +126,7 @@ void show_recording_json(struct buffer *out, const struct inventory *inventory)
     const struct recording *recording = inventory->recording;
     struct json json = {.out = out};
     json_open(&json, NULL, '{');
-    json_integer(&json, "samples", recording->sample_count);
+    json_integer(&json, "samples", inventory->all_samples);
     json_integer(&json, "damaged_samples", inventory->damaged_samples);
     json_integer(&json, "lost_records", recording->losses.records);
     json_integer(&json, "lost_samples", recording->losses.samples);

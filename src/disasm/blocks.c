@@ -51,14 +51,3 @@ void blocks_find(struct blocks *blocks, struct code_reader *reader, struct inter
         vector_push(blocks, *piece);
     }
 }
-
-bool blocks_have_instruction(const struct blocks *blocks, struct code_reader *reader, uint64_t address)
-{
-    const struct block *block = vector_covering(blocks, address);
-    if (!block)
-        return false;
-    uint64_t at = block->start;
-    while (at < address)
-        at += code_at(reader, at).length;
-    return at == address;
-}

@@ -18,5 +18,3 @@ struct blocks {
 
 /* Replaces `blocks` with those of `function`. They stop short of its end at bytes that are no instruction. */
 void blocks_find(struct blocks *blocks, struct code_reader *reader, struct interval function);
-/* Whether one of the blocks' instructions starts at `address`. */
-bool blocks_have_instruction(const struct blocks *blocks, struct code_reader *reader, uint64_t address);

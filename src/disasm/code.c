@@ -73,3 +73,17 @@ struct instruction code_at(struct code_reader *reader, uint64_t address)
         return code_decode(reader, address);
     return (struct instruction){.length = known & LENGTH_MASK, .kind = (enum instruction_kind)(known >> KIND_SHIFT)};
 }
+
+/* x86 cannot be read backwards, but reading forwards from anywhere falls into step within a few instructions. */
+struct instruction code_before(struct code_reader *reader, uint64_t address)
+{
+    enum { RUN_UP = 64 };
+    const struct code_region *region = region_of(reader, address - 1);
+    struct instruction last = {0};
+    uint64_t at = region ? address - MIN(address - region->start, RUN_UP) : address;
+    while (at < address) {
+        last = code_at(reader, at);
+        at += last.length ?: 1;
+    }
+    return at == address ? last : (struct instruction){0};
+}

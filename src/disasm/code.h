@@ -33,5 +33,7 @@ bool code_contains(const struct code *code, uint64_t address);
 struct code_reader code_reader(const struct code *code, unsigned worker);
 /* The instruction that would start at `address`, without its target. Its length is 0 outside the code. */
 struct instruction code_at(struct code_reader *reader, uint64_t address);
-/* The same with its target, which is not remembered. */
+/* The instruction that ends at `address`, or one of length 0. It needs no symbols. */
+struct instruction code_before(struct code_reader *reader, uint64_t address);
+/* As code_at(), but with the target, which is not remembered. */
 struct instruction code_decode(struct code_reader *reader, uint64_t address);

@@ -50,7 +50,7 @@ struct error *binary_open(struct binary *binary, struct input_file *file, const 
     binary->is_kernel = vector_last(&binary->code)->start >> 63 ||
                         (!binary->image.is_relocatable && image_section(&binary->image, "__ksymtab"));
     if (!debug_file_has_dwarf(&binary->image))
-        debug_file_find(&binary->separate, &binary->image, binary->debug_folder);
+        binary->has_separate_dwarf = debug_file_find(&binary->separate, &binary->image, binary->debug_folder);
     binary->symbols = symbols_read(binary_symbol_image(binary), SYMBOLS_IN_CODE);
     return NULL;
 }
@@ -80,6 +80,10 @@ struct error *binary_set_debug_file(struct binary *binary, struct image *debug)
                        build_id_hex(&image->build_id).text);
         return error_hint(error, "give the debug file that was split from this binary");
     }
+    binary->has_separate_dwarf = debug_file_has_dwarf(separate);
+    if (!binary->has_separate_dwarf && !symbols_are_present(separate))
+        return error_hint(error_new(separate->file.path, "has no debug info and no symbols"),
+                          "give --debug-binary the unstripped binary, or what `objcopy --only-keep-debug` made of it");
     binary->symbols = symbols_read(binary_symbol_image(binary), SYMBOLS_IN_CODE);
     return NULL;
 }
@@ -94,7 +98,7 @@ void binary_close(struct binary *binary)
 
 const struct image *binary_debug_image(const struct binary *binary)
 {
-    return binary->separate.elf ? &binary->separate : &binary->image;
+    return binary->has_separate_dwarf ? &binary->separate : &binary->image;
 }
 
 const struct image *binary_symbol_image(const struct binary *binary)

@@ -16,9 +16,11 @@ struct binary {
     struct image image;
     struct image separate; /* has no `elf` unless there is a separate debug file */
     const char *debug_folder;
+    const char *package_path;         /* its .dwp file, if the user named one */
     VECTOR(struct code_section) code; /* by address */
     struct symbols symbols;           /* in code */
-    bool is_kernel;                   /* vmlinux */
+    bool has_separate_dwarf;
+    bool is_kernel; /* vmlinux */
 };
 
 /* Takes over `file`. `debug_folder` may be NULL, for the system's. Close the binary even if this fails. */

@@ -19,7 +19,9 @@ static void mend_anonymous_code(struct recording *recording, struct change *anon
     const struct change *last = neighbour(recording, anonymous, anonymous->end - 1, OBJECT_FILE);
     const struct change *before = neighbour(recording, anonymous, anonymous->start - 1, OBJECT_FILE);
     bool is_aligned = (anonymous->start | anonymous->end) % HUGE_PAGE_SIZE == 0;
-    if ((first && first == last) || (is_aligned && (first || last))) {
+    /* Closing a library leaves no record, so what looks like a copy of one may be JIT code in the hole that it left. */
+    bool may_be_hole = first && strstr(text_base_name(recording->objects.items[first->object].path), ".so");
+    if ((first && first == last && !may_be_hole) || (is_aligned && (first || last))) {
         anonymous->kind = CHANGE_NOTHING;
     } else if (before && before->end == anonymous->start && !first && !last) {
         /* Recording began after the copy was made, and this piece of the file is what is left before it. */

@@ -4,7 +4,7 @@
 
 enum { ATTR_SIZE = 4, ATTR_CONFIG = 8, ATTR_PERIOD = 16, ATTR_FIELDS = 24, ATTR_READ_FORMAT = 32, ATTR_FLAGS = 40 };
 enum { ATTR_BRANCH_FILTER = 72, ATTR_OLDEST_SIZE = 64 };
-enum { FLAG_FREQUENCY = 10, FLAG_SAMPLE_ID_ALL = 18 };
+enum { FLAG_FREQUENCY = 10, FLAG_SAMPLE_ID_ALL = 18, FLAG_NO_USER_CHAINS = 22, FLAG_DEFERRED_CHAINS = 38 };
 enum {
     FILTER_ANY = 1 << 3,
     FILTER_CALL_STACK = 1 << 11,
@@ -51,6 +51,8 @@ struct error *events_add(struct events *events, struct cursor attr, struct curso
         .has_branch_index = filter & FILTER_HW_INDEX,
         .has_trailer = attr_flag(attr, FLAG_SAMPLE_ID_ALL),
     };
+    event.has_user_chains = (event.fields & FIELD_CALLCHAIN) &&
+                            (!attr_flag(attr, FLAG_NO_USER_CHAINS) || attr_flag(attr, FLAG_DEFERRED_CHAINS));
     event.branches = branch_log(event.fields, filter);
     events_rename(events, &event, event_default_name(&event).text);
     vector_push(events, event);

@@ -40,6 +40,7 @@ struct event {
     uint64_t fields; /* enum sample_field */
     uint64_t read_format;
     enum branch_log branches;
+    bool has_user_chains;  /* its call chains reach user code, which those of --call-graph dwarf do not */
     bool has_branch_index; /* a word between a branch stack's size and its entries */
     bool has_trailer;      /* records other than samples end in a time, an id and the like */
 };

@@ -69,13 +69,37 @@ static void read_build_ids(struct recording *recording, struct cursor table)
     }
 }
 
+/* Containers have different files at one path too, but side by side, or on devices of their own. */
+static void find_replaced_files(struct recording *recording)
+{
+    struct place_slot {
+        struct place {
+            const char *path;
+            uint64_t device;
+        } key;
+        struct object *latest;
+    };
+    CLEANUP(table_free) struct table places = {0};
+    vector_each (change, &recording->changes) {
+        struct object *object = change->kind == CHANGE_MAP ? &recording->objects.items[change->object] : NULL;
+        if (!object || !object->inode)
+            continue;
+        struct place_slot *place = table_slot(&places, struct place_slot, {object->path, object->device});
+        if (place->latest && place->latest != object) /* one that comes back was never gone */
+            place->latest->was_replaced = !object->was_replaced;
+        object->was_replaced = false;
+        place->latest = object;
+    }
+}
+
 void feature_apply_build_ids(struct recording *recording)
 {
+    find_replaced_files(recording);
     vector_each (object, &recording->objects) {
         const struct stated_build_id *stated =
             table_find(&recording->stated_build_ids, struct stated_build_id,
                        names_find(&recording->strings, object->path, strlen(object->path)));
-        if (stated && !stated->is_ambiguous && !object->build_id.size)
+        if (stated && !stated->is_ambiguous && !object->build_id.size && !object->was_replaced)
             object->build_id = stated->id;
     }
 }

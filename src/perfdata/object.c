@@ -1,5 +1,14 @@
 #include "perfdata/object.h"
 
+struct object_slot {
+    struct object_key {
+        const char *path;
+        uint64_t device, inode;
+        uint8_t build_id[24];
+    } key;
+    uint32_t index;
+};
+
 static bool is_anonymous(const char *path)
 {
     static const char *const prefixes[] = {"//anon", "/anon_hugepage", "/dev/zero", "/dev/hugepages/",
@@ -27,6 +36,22 @@ struct object object_from_name(struct recording *recording, const char *name, bo
         object.kind = is_anonymous(object.path) ? OBJECT_ANONYMOUS : OBJECT_FILE;
     }
     return object;
+}
+
+void object_add_mapping(struct recording *recording, struct change *mapping, struct object object)
+{
+    struct object_key key = {.path = object.path, .device = object.device, .inode = object.inode};
+    memcpy(key.build_id, object.build_id.bytes, sizeof key.build_id);
+    struct object_slot *slot = table_slot(&recording->object_indexes, struct object_slot, key);
+    if (recording->object_indexes.count > recording->objects.count) {
+        slot->index = (uint32_t)recording->objects.count;
+        vector_push(&recording->objects, object);
+    }
+    mapping->object = slot->index;
+    if (object.kind == OBJECT_KERNEL && mapping->start == 0 && mapping->offset == 0)
+        recording->losses.has_hidden_kernel = true;
+    if (mapping->pid != KERNEL_PID && !recording->first_pid)
+        recording->first_pid = mapping->pid;
 }
 
 /* "[nf_nat]", "nf-nat.ko" and "nf_nat.ko.xz" are one module. */

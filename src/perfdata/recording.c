@@ -3,18 +3,17 @@
 #include "perfdata/address_space.h"
 #include "perfdata/container.h"
 #include "perfdata/feature.h"
+#include "perfdata/script.h"
 #include "perfdata/sideband.h"
 #include "perfdata/survey.h"
 
 bool recording_recognizes(const struct input_file *file)
 {
-    return container_recognizes(file);
+    return container_recognizes(file) || script_recognizes(file);
 }
 
-struct error *recording_open(struct recording *recording, struct input_file *file, struct workers *workers)
+static struct error *read_binary(struct recording *recording, struct input_file *file, struct workers *workers)
 {
-    *recording = (struct recording){0};
-    recording->path = names_intern(&recording->strings, file->path, strlen(file->path));
     TRY(container_open(recording, file));
     AUTO_VECTOR struct buffer sideband = {0};
     vector_each (stream, &recording->streams)
@@ -28,6 +27,13 @@ struct error *recording_open(struct recording *recording, struct input_file *fil
     return NULL;
 }
 
+struct error *recording_open(struct recording *recording, struct input_file *file, struct workers *workers)
+{
+    *recording = (struct recording){0};
+    recording->path = names_intern(&recording->strings, file->path, strlen(file->path));
+    return (container_recognizes(file) ? read_binary : script_open)(recording, file, workers);
+}
+
 void recording_close(struct recording *recording)
 {
     vector_each (stream, &recording->streams) {
@@ -39,6 +45,9 @@ void recording_close(struct recording *recording)
     vector_free(&recording->objects);
     vector_free(&recording->changes);
     timeline_free(&recording->mappings);
+    timeline_free(&recording->owners);
+    table_free(&recording->object_indexes);
+    table_free(&recording->deferred_chains);
     names_free(&recording->strings);
     table_free(&recording->stated_build_ids);
 }

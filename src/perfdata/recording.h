@@ -28,6 +28,7 @@ struct object {
     enum object_kind kind;
     struct build_id build_id;
     uint64_t device, inode; /* 0 if unknown */
+    bool was_replaced;      /* another file took its place while perf ran, and the build-id table describes that one */
     const char *anchor;     /* of the kernel: the symbol whose run-time address its mapping's offset is */
 };
 
@@ -70,11 +71,16 @@ struct recording {
     const char *architecture, *cpu, *host, *perf_version; /* NULL if not stated */
     bool is_from_perf_stat;
 
+    bool is_text;              /* from `perf script`; its samples are not counted until they are scanned */
+    struct timeline owners;    /* of text: the mappings of all processes, as if they were those of process 0 */
+    bool has_shared_addresses; /* of text: two processes had different files at one address */
+
     struct names strings;
+    struct table object_indexes, deferred_chains;
     struct table stated_build_ids; /* by the number of a path in `strings` */
 };
 
 bool recording_recognizes(const struct input_file *file);
-/* Takes over `file`, which is a perf.data file or folder. Close the recording even if this fails. */
+/* Takes over `file`, which is a perf.data file or folder, or text. Close the recording even if this fails. */
 MUST_USE struct error *recording_open(struct recording *recording, struct input_file *file, struct workers *workers);
 void recording_close(struct recording *recording);

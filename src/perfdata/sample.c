@@ -30,6 +30,8 @@ bool sample_parse(struct sample *sample, const struct events *events, const stru
     struct cursor body = record->body;
     uint64_t fields = event->fields;
     sample->event = event;
+    sample->repeats = 1;
+    sample->is_unowned = false;
     sample->mode = record_mode(record);
     cursor_skip(&body, fields & FIELD_IDENTIFIER ? 8 : 0);
     sample->ip = fields & FIELD_IP ? cursor_u64(&body) : 0;

@@ -33,6 +33,8 @@ struct sample {
     uint32_t pid;
     uint64_t time, ip, data_address;
     uint64_t period;         /* at least 1 */
+    uint64_t repeats;        /* text can say that a sample occurred many times */
+    bool is_unowned;         /* text need not give its process, which is then a guess */
     struct cursor callchain; /* u64 addresses and markers, innermost first */
     struct branch_stack branches;
 };

@@ -1,6 +1,7 @@
 #include "perfdata/scan.h"
 
 #include "perfdata/inflate.h"
+#include "perfdata/script.h"
 
 /* Inflating is serial, and a few threads can count all that it yields. */
 enum { READERS_PER_INFLATER = 4 };
@@ -47,9 +48,20 @@ static bool refill(struct sample_reader *reader)
     return !reader->error && cursor_left(&reader->batch.records) > 0;
 }
 
+static bool next_in_text(struct sample_reader *reader, struct sample *sample)
+{
+    enum script_result result;
+    while ((result = script_next_sample(sample, &reader->batch, reader->scan->recording, &reader->converted)) ==
+           SCRIPT_DAMAGED)
+        reader->scan->damaged_samples++;
+    return result == SCRIPT_SAMPLE;
+}
+
 bool scan_next_sample(struct sample_reader *reader, struct sample *sample)
 {
     const struct recording *recording = reader->scan->recording;
+    if (recording->is_text)
+        return next_in_text(reader, sample);
     struct batch *batch = &reader->batch;
     do {
         const uint8_t *start = batch->records.at;

@@ -4,6 +4,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/sort.h"
+#include "perfdata/callchain.h"
 #include "perfdata/feature.h"
 #include "perfdata/object.h"
 
@@ -14,19 +15,6 @@ enum {
     MMAP_HAS_BUILD_ID = 1 << 14,
     COMM_IS_EXEC = 1 << 13,
     FORK_IS_MADE_UP = 1 << 13,
-};
-
-struct object_slot {
-    struct object_key {
-        const char *path;
-        uint8_t build_id[24];
-    } key;
-    uint32_t index;
-};
-
-struct reader {
-    struct recording *recording;
-    struct table objects;
 };
 
 static bool next_kept(const struct recording *recording, struct cursor *kept, struct record *record, uint64_t *position)
@@ -48,6 +36,8 @@ static struct error *read_description(struct recording *recording, const struct 
     }
     if (record->type == RECORD_FEATURE) {
         feature_read(recording, cursor_u64_at(body, 0), cursor_ahead(body, 8));
+    } else if (record->type == RECORD_CALLCHAIN_DEFERRED) {
+        callchain_add_deferred(recording, body);
     } else if (record->type == RECORD_BUILD_ID) {
         feature_read_build_id(recording, record);
     } else if (record->type == RECORD_EVENT_UPDATE && cursor_u64(&body) == UPDATE_NAME) {
@@ -63,18 +53,6 @@ static struct error *read_description(struct recording *recording, const struct 
     return NULL;
 }
 
-static uint32_t add_object(struct reader *reader, struct object object)
-{
-    struct object_key key = {.path = object.path};
-    memcpy(key.build_id, object.build_id.bytes, sizeof key.build_id);
-    struct object_slot *slot = table_slot(&reader->objects, struct object_slot, key);
-    if (reader->objects.count > reader->recording->objects.count) {
-        slot->index = (uint32_t)reader->recording->objects.count;
-        vector_push(&reader->recording->objects, object);
-    }
-    return slot->index;
-}
-
 /* MMAP2 adds either a build id or a device and an inode. */
 static void read_identity(struct object *object, struct cursor identity, bool has_build_id)
 {
@@ -87,10 +65,9 @@ static void read_identity(struct object *object, struct cursor identity, bool ha
     }
 }
 
-static struct change read_mapping(struct reader *reader, const struct record *record)
+static struct change read_mapping(struct recording *recording, const struct record *record)
 {
     enum { IDENTITY_SIZE = 24, FLAG_HUGETLB = 0x40000 };
-    struct recording *recording = reader->recording;
     struct cursor body = record->body;
     struct change change = {.kind = CHANGE_MAP, .pid = cursor_u32(&body)};
     cursor_skip(&body, 4);
@@ -113,11 +90,7 @@ static struct change read_mapping(struct reader *reader, const struct record *re
     read_identity(&object, identity, is_mmap2 && (record->misc & MMAP_HAS_BUILD_ID));
     if (object.kind == OBJECT_FILE && (flags & FLAG_HUGETLB) && !object.build_id.size)
         object.kind = OBJECT_ANONYMOUS;
-    if (object.kind == OBJECT_KERNEL && change.start == 0 && change.offset == 0)
-        recording->losses.has_hidden_kernel = true;
-    if (change.pid != KERNEL_PID && !recording->first_pid)
-        recording->first_pid = change.pid;
-    change.object = add_object(reader, object);
+    object_add_mapping(recording, &change, object);
     return change;
 }
 
@@ -144,12 +117,12 @@ static struct change read_fork(const struct record *record)
     return (struct change){.kind = CHANGE_FORK, .pid = pid, .parent = parent};
 }
 
-static struct change read_change(struct reader *reader, const struct record *record)
+static struct change read_change(struct recording *recording, const struct record *record)
 {
     switch (record->type) {
     case RECORD_MMAP:
-    case RECORD_MMAP2: return read_mapping(reader, record);
-    case RECORD_COMM: return read_command(reader->recording, record);
+    case RECORD_MMAP2: return read_mapping(recording, record);
+    case RECORD_COMM: return read_command(recording, record);
     case RECORD_FORK: return read_fork(record);
     default: return (struct change){0};
     }
@@ -168,15 +141,13 @@ struct error *sideband_read(struct recording *recording, const struct buffer *si
     vector_each (event, &recording->events)
         recording->has_times &= event->has_trailer && (event->fields & FIELD_TIME);
 
-    struct reader reader = {.recording = recording};
     for (struct cursor kept = cursor_over(buffer_contents(sideband));
          next_kept(recording, &kept, &record, &position);) {
-        struct change change = read_change(&reader, &record);
+        struct change change = read_change(recording, &record);
         change.time = recording->has_times ? events_trailer_time(&recording->events, record.body) : position;
         if (change.kind != CHANGE_NOTHING)
             vector_push(&recording->changes, change);
     }
-    table_free(&reader.objects);
     vector_sort_by(&recording->changes, time);
     return NULL;
 }

@@ -37,6 +37,7 @@ static void note_record(struct findings *findings, const struct record *record, 
     case RECORD_MMAP2:
     case RECORD_COMM:
     case RECORD_FORK:
+    case RECORD_CALLCHAIN_DEFERRED:
     case RECORD_ATTR:
     case RECORD_BUILD_ID:
     case RECORD_AUXTRACE_INFO:

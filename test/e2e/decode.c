@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "elf/binary.h"
-#include "profile/build/program.h"
+#include "profile/count/program.h"
 
 int main(int count, char **arguments)
 {

@@ -15,7 +15,7 @@ static inline bool succeeds(struct error *error)
 static inline void make_profile(struct program *program, const struct counts *counts, const char *format)
 {
     struct product product = {0};
-    succeeds(format_find(format)->make(&product, &(struct order){&(struct options){0}, program, counts}));
-    vector_free(&product.contents);
-    vector_free(&product.notes);
+    succeeds(format_find(format)->make(
+        &product, &(struct order){&(struct options){.llvm = default_llvm_settings}, program, counts, NULL}));
+    product_free(&product);
 }

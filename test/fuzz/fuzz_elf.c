@@ -13,10 +13,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CLEANUP(counts_free) struct counts counts = {0};
     vector_each (symbol, &program.binary.symbols)
         if (counts.hits.count < MOST_SAMPLES && is_inside(symbol->start))
-            vector_push(&counts.hits, (struct hit){symbol->start, 1});
+            vector_push(&counts.hits, (struct hit){symbol->start, 1, 1});
     succeeds(fit_check(&counts, &program));
     vector_each (hit, &counts.hits)
-        vector_push(&counts.traces, (struct trace){counts.hits.items[0].address, hit->address, hit->address + 4, 1});
+        vector_push(&counts.traces,
+                    (struct trace){counts.hits.items[0].address, hit->address, hit->address + 4, .count = 1});
     make_profile(&program, &counts, "text");
+    counts.has_contexts = true;
+    make_profile(&program, &counts, "extbinary");
     return 0;
 }

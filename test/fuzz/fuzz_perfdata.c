@@ -28,10 +28,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         show_recording_json(&text, &inventory);
     }
     struct program *toy = open_toy();
-    CLEANUP(census_free) struct census census = {0};
+    CLEANUP(census_free) struct census census = {.wants_contexts = true};
     CLEANUP(choice_free) struct choice choice = {0};
     succeeds(choice_check_trace(&recording, NULL));
-    if (succeeds(targets_add(&census.targets, &toy->binary)) && succeeds(census_add(&census, &recording, &workers)) &&
+    if (succeeds(targets_add(&census.targets, toy)) && succeeds(census_add(&census, &recording, &workers)) &&
         succeeds(choice_make(&choice, &census, 0, NULL, "input"))) {
         closing_add_shortfall(&text, &census);
         fit_mend_fused_branches(&choice.counts, toy);

@@ -96,12 +96,6 @@ void assert_leaf_hits(const char *profile, uint64_t first, uint64_t second)
     assert_string_equal(profile, expected);
 }
 
-void skip_if_sanitized(void)
-{
-    if (IS_SANITIZED)
-        skip();
-}
-
 static int set_up(void **state)
 {
     (void)state;

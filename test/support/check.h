@@ -43,5 +43,3 @@ void assert_refused(const char *arguments, const char *cause, const char *cure);
 void assert_laps(const char *profile, uint64_t count);
 /* That it is the profile of so many plain samples at TOY_LEAF and at TOY_LEAF_RETURN. */
 void assert_leaf_hits(const char *profile, uint64_t first, uint64_t second);
-/* Sanitizers reserve terabytes of address space, which `ulimit -v` forbids. */
-void skip_if_sanitized(void);

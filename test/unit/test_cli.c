@@ -12,6 +12,8 @@ static void write_laps(void)
 
 TEST(the_ordinary_run_needs_no_option)
 {
+    toy_write("toy", (struct toy){.build_id = "12345678"});
+    add_build_id("/usr/local/bin/toy", "12345678");
     write_laps();
     assert_string_equal(run("pgen toy a.data").err,
                         "1,000 samples with branch stacks (cycles); 100% in toy\n"
@@ -109,8 +111,9 @@ static const char *check_old_profile_survives(const char *script, int status)
 
 TEST(a_full_disk_leaves_the_old_profile)
 {
-    assert_contains(check_old_profile_survives("(ulimit -f 0; exec pgen a.data toy); echo $? >../status", 1),
-                    "toy.prof: cannot write");
+    assert_contains(
+        check_old_profile_survives("(ulimit -f 0; TMPDIR=/nonexistent exec pgen a.data toy); echo $? >../status", 1),
+        "toy.prof: cannot write");
 }
 
 TEST(a_read_only_folder_leaves_the_old_profile)

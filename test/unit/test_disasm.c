@@ -84,6 +84,4 @@ TEST(blocks_start_at_targets_and_after_branches_but_not_after_calls)
         const uint64_t found[] = {blocks.items[i].start - AT, blocks.items[i].last - AT, blocks.items[i].end - AT};
         assert_memory_equal(found, expected[i], sizeof found);
     }
-    assert_true(blocks_have_instruction(&blocks, &reader, AT + 10));
-    assert_false(blocks_have_instruction(&blocks, &reader, AT + 6));
 }

@@ -3,6 +3,7 @@
 #include "perfdata/event.h"
 #include "support/check.h"
 
+/* Sanitizers reserve terabytes of address space, which `ulimit -v` would forbid. */
 static void assert_limit(const char *message, unsigned megabytes)
 {
     struct outcome outcome = run("%s %u; pgen -j2 a.data toy", IS_SANITIZED ? ":" : "ulimit -v", megabytes << 10);
@@ -55,7 +56,6 @@ TEST(size_of_an_inflated_section)
 /* Compressed records can be strung together, so a small file can inflate to any number of mappings. */
 TEST(size_of_the_mapping_records)
 {
-    skip_if_sanitized();
     static char long_path[60000];
     memset(long_path, 'x', sizeof long_path - 1);
     add_event((struct given_event){0});
@@ -63,5 +63,6 @@ TEST(size_of_the_mapping_records)
         add_mapping((struct given_mapping){.path = long_path});
     write_recording("a.data", (struct storage){.compression = 81, .payload_size = 1 << 20});
     assert_limit("more than 512 MiB of mapping", 1500);
-    assert_limit("out of memory", 100);
+    if (!IS_SANITIZED)
+        assert_limit("out of memory", 100);
 }

@@ -28,6 +28,7 @@ TEST(lines_inlinees_calls_and_heads)
                                      " 2: 10\n");
     assert_string_equal(outcome.err,
                         "10 samples with branch stacks (cycles); 100% in toy\n"
+                        "no build id shows that toy is the build that ran, but the samples fit its code\n"
                         "2 functions, density 6.7 (thin: record 7.5 times as long, or as often, to reach 50)\n");
 }
 

@@ -55,7 +55,7 @@ static void add_row(struct line_rows *rows, struct line_request *request, struct
         request->first = rows->count;
     } else {
         struct line_row *last = &rows->items[request->first + request->count - 1];
-        /* Folded functions each keep their rows. The linker kept the first one's code, and its entry. */
+        /* Folded functions each keep their rows. Those of the first serve for all. */
         if (row.start < last->end || last != vector_last(rows))
             return;
         if (row.start == last->end && row.line == last->line && row.discriminator == last->discriminator) {

@@ -1,17 +1,34 @@
 #include "elf/dwarf/spans.h"
 
-static void request_lines(struct line_requests *requests, const struct function_finder *finder)
+static void request_lines(struct line_requests *requests, struct line_requests *folded,
+                          const struct function_finder *finder)
 {
-    requests->count = 0;
+    requests->count = folded->count = 0;
     for (size_t i = 0; i < finder->found.count; i++)
         vector_each (range, &finder->found.items[i].function->ranges)
             vector_push(requests, (struct line_request){.start = range->start, .end = range->end, .function = i});
     vector_sort_by(requests, start);
     size_t kept = 0;
-    vector_each (request, requests)
+    vector_each (request, requests) {
         if (kept == 0 || request->start >= requests->items[kept - 1].end)
             requests->items[kept++] = *request;
+        else if (request->start == requests->items[kept - 1].start && request->end == requests->items[kept - 1].end)
+            vector_push(folded, *request);
+    }
     requests->count = kept;
+}
+
+/* Functions that the linker folded all claim the same code. It goes to the one whose lines were read: the one that
+ * starts nearest before them. */
+static void choose_among_folded(struct span_maker *maker, const struct function_finder *finder)
+{
+    vector_each (rival, &maker->folded) {
+        struct line_request *request = vector_floor(&maker->requests, start, rival->start);
+        uint32_t line = request->count > 0 ? maker->rows.items[request->first].line : 0;
+        uint32_t ours = line - finder->found.items[request->function].function->scopes.items[0].declaration_line;
+        uint32_t theirs = line - finder->found.items[rival->function].function->scopes.items[0].declaration_line;
+        request->function = theirs < ours ? rival->function : request->function;
+    }
 }
 
 /* The ranges of one function's scopes, visited in order of address. */
@@ -58,9 +75,10 @@ static void sweep_range(struct span_maker *maker, struct scope_sweep *sweep, con
 
 bool spans_make(struct span_maker *maker, const struct function_finder *finder, const struct unit *unit)
 {
-    request_lines(&maker->requests, finder);
+    request_lines(&maker->requests, &maker->folded, finder);
     if (!lines_read(unit, finder->binary, &maker->requests, &maker->rows))
         return false;
+    choose_among_folded(maker, finder);
     vector_sort_by(&maker->requests, function);
     for (size_t next = 0; next < maker->requests.count;) {
         size_t index = maker->requests.items[next].function;
@@ -80,6 +98,7 @@ bool spans_make(struct span_maker *maker, const struct function_finder *finder, 
 void spans_free_maker(struct span_maker *maker)
 {
     vector_free(&maker->requests);
+    vector_free(&maker->folded);
     vector_free(&maker->rows);
     vector_free(&maker->spans);
     vector_free(&maker->active);

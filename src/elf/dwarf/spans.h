@@ -6,7 +6,7 @@
 
 /* One thread's state, reused from unit to unit. */
 struct span_maker {
-    struct line_requests requests;
+    struct line_requests requests, folded;
     struct line_rows rows;
     VECTOR(struct source_span) spans;
     VECTOR(const struct scope_range *) active;

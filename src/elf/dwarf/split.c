@@ -12,6 +12,11 @@ struct error *split_open_package(struct package *package, const struct binary *b
 {
     AUTO_FREE char *real = realpath(binary->path, NULL);
     const char *stems[] = {binary->path, real ?: binary->path, binary_debug_image(binary)->file.path};
+    if (binary->package_path) {
+        CLEANUP(input_file_close) struct input_file file;
+        TRY(input_file_open(&file, binary->package_path));
+        TRY(image_open(&package->image, &file));
+    }
     for (size_t i = 0; i < COUNT_OF(stems) && !package->image.elf; i++) {
         AUTO_FREE char *path = memory_printf("%s.dwp", stems[i]);
         image_try(&package->image, path);

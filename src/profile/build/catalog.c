@@ -1,5 +1,6 @@
 #include "profile/build/catalog.h"
 
+#include "elf/debug_file.h"
 #include "profile/build/symbol_name.h"
 
 /* Loops over the symbols at the nearest address at or below `address`. */
@@ -46,10 +47,8 @@ static void list_unmatched_names(struct names *unmatched, const struct source_ma
     }
 }
 
-static struct error *read_source(struct source_map *source, struct program *program, struct intervals *wanted)
+static struct error *read_debug_info(struct source_map *source, struct program *program, const struct intervals *wanted)
 {
-    intervals_normalize(wanted);
-    want_namesakes(wanted, &program->binary.symbols);
     TRY(program_read_source(source, program, (struct source_query){wanted, NULL}));
     CLEANUP(names_free) struct names unmatched = {0};
     list_unmatched_names(&unmatched, source, &program->binary.symbols);
@@ -57,6 +56,49 @@ static struct error *read_source(struct source_map *source, struct program *prog
         return NULL;
     source_map_free(source);
     return program_read_source(source, program, (struct source_query){wanted, &unmatched});
+}
+
+/* Each is a function with no lines. */
+static void add_bare_symbols(struct source_map *source, const struct symbols *symbols, const struct intervals *wanted)
+{
+    struct arena *arena = &source->arena;
+    const typeof(source->pieces) described = source->pieces;
+    source->pieces = (typeof(source->pieces)){0};
+    uint64_t covered_until = 0;
+    vector_each (symbol, symbols) {
+        struct interval extent = {symbol->start, symbol->end};
+        if (!symbol->is_function || extent.start >= extent.end || extent.start < covered_until ||
+            !intervals_overlap(wanted, extent))
+            continue;
+        const struct source_piece *nearest = vector_floor(&described, start, extent.end - 1);
+        if (nearest && nearest->end > extent.start)
+            continue;
+        struct source_function *function = arena_new(arena, struct source_function);
+        *function = (struct source_function){
+            .name = arena_string(arena, symbol->name, symbol_name_stem_length(symbol->name)), .producer = ""};
+        arena_list_insert(arena, &function->ranges, 0, extent);
+        vector_push(&source->pieces, (struct source_piece){extent.start, extent.end, function});
+        covered_until = extent.end;
+    }
+    vector_append(&source->pieces, described.items, described.count);
+    vector_sort_by(&source->pieces, start);
+    free(described.items);
+}
+
+static struct error *read_source(struct source_map *source, struct program *program, const struct intervals *touched,
+                                 struct catalog_request request)
+{
+    const struct binary *binary = &program->binary;
+    AUTO_VECTOR struct intervals wanted = {0};
+    vector_append(&wanted, touched->items, touched->count);
+    if (request.wants_all)
+        intervals_add(&wanted, 0, UINT64_MAX);
+    want_namesakes(&wanted, &binary->symbols);
+    if (!request.uses_symbols || debug_file_has_dwarf(binary_debug_image(binary)))
+        TRY(read_debug_info(source, program, &wanted));
+    if (request.uses_symbols)
+        add_bare_symbols(source, &binary->symbols, &wanted);
+    return NULL;
 }
 
 static void group_by_name(struct catalog *catalog)
@@ -91,22 +133,24 @@ static bool is_entry(const struct catalog_piece *piece, const struct catalog_fun
     return first == end && piece->start == piece->source->ranges.items[0].start;
 }
 
-struct error *catalog_build(struct catalog *catalog, struct program *program, const struct execution *execution,
-                            struct intervals *wanted)
+struct error *catalog_build(struct catalog *catalog, struct program *program, struct catalog_request request)
 {
     *catalog = (struct catalog){0};
-    vector_each (run, &execution->runs)
-        intervals_add(wanted, run->from, run->to + 1);
-    vector_each (branch, &execution->branches) {
-        intervals_add(wanted, branch->from, branch->from + 1);
-        intervals_add(wanted, branch->to, branch->to + 1);
+    struct intervals *touched = request.wanted;
+    vector_each (run, &request.flow->runs)
+        intervals_add(touched, run->from, run->to + 1);
+    vector_each (branch, &request.flow->branches) {
+        intervals_add(touched, branch->from, branch->from + 1);
+        intervals_add(touched, branch->to, branch->to + 1);
     }
-    TRY(read_source(&catalog->source, program, wanted));
+    intervals_normalize(touched);
+    TRY(read_source(&catalog->source, program, touched, request));
     group_by_name(catalog);
     vector_each (piece, &catalog->pieces) {
         struct catalog_function *function = &catalog->functions.items[piece->function];
-        const struct tie *run = vector_floor(&execution->runs, from, piece->end - 1);
+        const struct tie *run = vector_floor(&request.flow->runs, from, piece->end - 1);
         function->is_sampled |= run && run->from >= piece->start;
+        function->is_touched |= intervals_overlap(touched, (struct interval){piece->start, piece->end});
         piece->is_entry = is_entry(piece, function, &program->binary.symbols);
     }
     return NULL;

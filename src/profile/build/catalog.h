@@ -19,6 +19,7 @@ struct catalog_function {
     const char *callee_name;     /* without the suffixes that a compiler drops from call targets */
     ARENA_LIST(uint32_t) pieces; /* by address */
     bool is_sampled;             /* some run starts in it */
+    bool is_touched;             /* that, or a branch or an open call is in it */
 };
 
 struct catalog {
@@ -28,9 +29,15 @@ struct catalog {
     struct names names; /* a function's index is the number of its name */
 };
 
-/* `wanted` is more code to include, and is changed. Free the catalog even if this fails. */
-MUST_USE struct error *catalog_build(struct catalog *catalog, struct program *program,
-                                     const struct execution *execution, struct intervals *wanted);
+struct catalog_request {
+    const struct flow *flow;
+    struct intervals *wanted; /* more code to include; it is changed */
+    bool wants_all;
+    bool uses_symbols; /* for functions that have no debug info, of which there then need be none */
+};
+
+/* Free the catalog even if this fails. */
+MUST_USE struct error *catalog_build(struct catalog *catalog, struct program *program, struct catalog_request request);
 /* The function that a branch to `target` calls, or NULL. */
 const struct catalog_function *catalog_callee(const struct catalog *catalog, uint64_t target);
 /* The spans of a piece are [*first, result). */

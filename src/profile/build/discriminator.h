@@ -1,8 +1,8 @@
 /* What LLVM packs into a DWARF discriminator; see DILocation in llvm/IR/DebugInfoMetadata.h. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/paths.h"
+#include "elf/dwarf/source_map.h"
 
 struct discriminator {
     uint32_t base;   /* tells apart the blocks on one line */
@@ -23,13 +23,27 @@ static inline bool discriminator_is_probe(uint32_t bits)
     return bits > 7 && (bits & 7) == 7;
 }
 
+enum { PROBE_HAS_BASE = 1 << 28 };
+
+static inline uint32_t discriminator_probe_id(uint32_t bits)
+{
+    return bits >> 3 & (bits & PROBE_HAS_BASE ? 0x1fff : 0xffff);
+}
+
 static inline struct discriminator discriminator_unpack(uint32_t bits, bool is_flow_sensitive)
 {
-    const uint32_t probe_has_base = 1U << 28;
     if (is_flow_sensitive)
         return (struct discriminator){bits, 1};
     if (discriminator_is_probe(bits))
-        return (struct discriminator){bits & probe_has_base ? bits >> 16 & 7 : bits >> 3 & 0xffff, 1};
+        return (struct discriminator){bits & PROBE_HAS_BASE ? bits >> 16 & 7 : discriminator_probe_id(bits), 1};
     uint32_t base = discriminator_take(&bits);
     return (struct discriminator){base, discriminator_take(&bits) ?: 1};
+}
+
+/* Line 0, and any other before the function's first, wraps around to a large offset, as clang expects. */
+static inline uint64_t discriminator_locate(const struct source_scope *scope, uint32_t line, uint32_t bits,
+                                            bool is_flow_sensitive)
+{
+    return location_make((uint16_t)(line - scope->declaration_line),
+                         discriminator_unpack(bits, is_flow_sensitive).base);
 }

@@ -54,7 +54,7 @@ void fit_mend_fused_branches(struct counts *counts, const struct program *progra
         trace->source = source ? source->jump : trace->source;
         trace->end = end ? end->jump : trace->end;
     }
-    counts_sort_traces(counts);
+    counts_merge(counts);
 }
 
 static void judge(struct verdict *verdict, bool fits, uint64_t count)
@@ -86,13 +86,18 @@ static struct verdict judge_hits(const struct counts *counts, const struct progr
     struct verdict verdict = {0};
     AUTO_VECTOR struct blocks blocks = {0};
     struct interval function = {0};
+    uint64_t instruction = 0;
     vector_each (hit, &counts->hits) {
         if (hit->address >= function.end) {
             function = program_symbol_extent(program, hit->address);
             blocks_find(&blocks, &reader, function);
         }
-        if (function.start < function.end)
-            judge(&verdict, blocks_have_instruction(&blocks, &reader, hit->address), hit->count);
+        const struct block *block = vector_covering(&blocks, hit->address);
+        if (!block) /* there is no symbol to start from, or there is data among the code */
+            continue;
+        for (instruction = MAX(instruction, block->start); instruction < hit->address;)
+            instruction += code_at(&reader, instruction).length ?: 1;
+        judge(&verdict, instruction == hit->address, hit->count);
     }
     return verdict;
 }
@@ -101,8 +106,8 @@ struct error *fit_failure(const struct program *program, uint64_t misfits, uint6
 {
     struct error *error = error_new(program->binary.path, "is not the build that was recorded: %s of the %s",
                                     text_percent(misfits, total).text, evidence);
-    return error_hint(
-        error, "give pgen the binary that ran, or record this one; linking with -Wl,--build-id makes the check exact");
+    return error_hint(error, "give pgen the binary that ran, or record this one; -Wl,--build-id and `perf record "
+                             "--buildid-mmap` make the check exact");
 }
 
 struct error *fit_check(const struct counts *counts, const struct program *program)

@@ -1,8 +1,8 @@
 /* Holding samples against the code that they are said to come from. */
 #pragma once
 
-#include "profile/build/program.h"
 #include "profile/count/counts.h"
+#include "profile/count/program.h"
 
 /* AMD CPUs may report a fused compare and jump at the compare. Moves such sources to the jump. */
 void fit_mend_fused_branches(struct counts *counts, const struct program *program);

@@ -18,25 +18,19 @@ struct line_builder {
 
 struct line_job {
     const struct catalog *catalog;
-    const struct execution *execution;
+    const struct ties *branches;
     const struct coverage *coverage;
-    bool is_flow_sensitive;
+    bool is_flow_sensitive, fills_all_functions;
     struct line_builder *builders;
     struct function_profile **profiles; /* by catalog function; NULL if it has none */
 };
-
-static uint64_t location_in(const struct line_job *job, const struct source_scope *scope, uint32_t line,
-                            uint32_t discriminator)
-{
-    return location_make((uint16_t)(line - scope->declaration_line),
-                         discriminator_unpack(discriminator, job->is_flow_sensitive).base);
-}
 
 static struct function_profile *profile_of(const struct line_job *job, struct line_builder *builder, uint32_t index)
 {
     if (!builder->by_scope.items[index]) {
         const struct source_scope *scopes = builder->source->scopes.items, *scope = &scopes[index];
-        uint64_t call = location_in(job, &scopes[scope->parent], scope->call_line, scope->call_discriminator);
+        uint64_t call = discriminator_locate(&scopes[scope->parent], scope->call_line, scope->call_discriminator,
+                                             job->is_flow_sensitive);
         builder->by_scope.items[index] =
             function_profile_inlinee(&builder->arena, profile_of(job, builder, scope->parent), call, scope->name);
     }
@@ -46,7 +40,8 @@ static struct function_profile *profile_of(const struct line_job *job, struct li
 static struct body_record *record_of(const struct line_job *job, struct line_builder *builder,
                                      const struct source_span *span)
 {
-    uint64_t location = location_in(job, &builder->source->scopes.items[span->scope], span->line, span->discriminator);
+    uint64_t location = discriminator_locate(&builder->source->scopes.items[span->scope], span->line,
+                                             span->discriminator, job->is_flow_sensitive);
     return function_profile_record(&builder->arena, profile_of(job, builder, span->scope), location);
 }
 
@@ -74,7 +69,7 @@ static void count_lines(const struct line_job *job, struct line_builder *builder
 
 static void count_calls(const struct line_job *job, struct line_builder *builder, const struct catalog_piece *piece)
 {
-    const struct ties *branches = &job->execution->branches;
+    const struct ties *branches = job->branches;
     for (size_t i = vector_count_up_to(branches, from, piece->start - 1);
          i < branches->count && branches->items[i].from < piece->end; i++) {
         const struct catalog_function *callee = catalog_callee(job->catalog, branches->items[i].to);
@@ -115,11 +110,10 @@ static void build_function(void *argument, size_t index, unsigned worker)
         const struct catalog_piece *piece = &job->catalog->pieces.items[*number];
         if (piece->source != builder->source)
             switch_source(builder, piece->source, root);
-        count_lines(job, builder, piece, function->is_sampled);
+        count_lines(job, builder, piece, function->is_sampled || job->fills_all_functions);
         count_calls(job, builder, piece);
     }
     switch_source(builder, NULL, NULL);
-    function_profile_cover_calls(root);
     if (root->records.count > 0 || root->inlinees.count > 0)
         job->profiles[index] = root;
 }
@@ -132,7 +126,7 @@ static void add_heads(struct sample_profile *profile, const struct line_job *job
     AUTO_VECTOR VECTOR(struct function_profile *) profiles = {0};
     vector_reserve(&profiles, catalog->functions.count);
     vector_append(&profiles, job->profiles, catalog->functions.count);
-    vector_each (branch, &job->execution->branches) {
+    vector_each (branch, job->branches) {
         const struct catalog_function *callee = catalog_callee(catalog, branch->to);
         if (!callee)
             continue;
@@ -152,21 +146,24 @@ static void add_heads(struct sample_profile *profile, const struct line_job *job
             vector_push(&profile->functions, *function);
 }
 
-struct sample_profile line_profile_build(const struct program *program, const struct catalog *catalog,
-                                         const struct execution *execution, const struct coverage *coverage)
+void line_profile_build(struct sample_profile *profile, const struct study *study)
 {
-    struct sample_profile profile = {
-        .is_flow_sensitive = symbols_find(binary_symbol_image(&program->binary), "__llvm_fs_discriminator__", NULL),
-    };
+    const struct program *program = study->program;
+    const struct catalog *catalog = &study->catalog;
     AUTO_FREE struct line_builder *builders = parallel_allocate(program->workers, sizeof *builders);
     AUTO_FREE struct function_profile **profiles = memory_zeroed(catalog->functions.count, sizeof *profiles);
-    struct line_job job = {catalog, execution, coverage, profile.is_flow_sensitive, builders, profiles};
+    struct line_job job = {catalog,
+                           &study->execution.flat.branches,
+                           &study->coverage,
+                           study->is_flow_sensitive,
+                           study->settings->fills_all_functions,
+                           builders,
+                           profiles};
     parallel_each(program->workers, catalog->functions.count, build_function, &job);
-    add_heads(&profile, &job);
+    add_heads(profile, &job);
     for (struct line_builder *builder = builders; builder < builders + program->workers->count; builder++) {
-        arena_adopt(&profile.arena, &builder->arena);
+        arena_adopt(&profile->arena, &builder->arena);
         vector_free(&builder->by_scope);
         vector_free(&builder->totals);
     }
-    return profile;
 }

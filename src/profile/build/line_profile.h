@@ -1,9 +1,8 @@
 /* Builds the line-based profile without calling contexts. */
 #pragma once
 
-#include "profile/build/catalog.h"
+#include "profile/build/study.h"
 #include "profile/model/sample_profile.h"
 
-/* The profile uses the catalog's names, and is not yet frozen. */
-struct sample_profile line_profile_build(const struct program *program, const struct catalog *catalog,
-                                         const struct execution *execution, const struct coverage *coverage);
+/* Adds to an empty profile, which then uses the study's names. */
+void line_profile_build(struct sample_profile *profile, const struct study *study);

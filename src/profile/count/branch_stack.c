@@ -25,20 +25,35 @@ ALWAYS_INLINE uint32_t position_of(uint64_t address, struct view view, const str
     return (((uint32_t)(address + only_window->value) - OUTSIDE) & inside) + OUTSIDE;
 }
 
-/* Traces whose slots are on their way into the cache. */
-struct pending {
-    struct trace_key keys[BATCH_SIZE];
-    size_t hashes[BATCH_SIZE];
-    size_t count;
+/* A stack that is being translated, a batch at a time. */
+struct translation {
+    struct view view;
+    struct branch_stack rest;
     uint32_t end; /* of the next trace: the source of the entry before, as entries are newest first */
+    uint32_t end_mask;
+    struct false_entries *left_out;
 };
 
-/* An address that is zero or in the kernel is OUTSIDE, and so ends a run. */
-ALWAYS_INLINE void translate(struct pending *pending, const struct table traces, struct branch_stack stack,
-                             uint32_t end_mask, struct view view, const struct region *only_window)
+static inline struct translation start(const struct sample *sample, struct view view, struct false_entries *left_out)
 {
+    struct branch_stack stack = sample->branches;
+    size_t doubled = (view.user || view.kernel) && has_doubled_top(stack, view);
+    left_out->doubled += doubled * sample->repeats;
+    struct branch_stack rest = {stack.entries + doubled * sizeof(struct branch_entry),
+                                view.user || view.kernel ? stack.count - doubled : 0};
+    return (struct translation){view, rest, NO_ADDRESS,
+                                sample->event->branches == BRANCHES_ALL ? UINT32_MAX : NO_ADDRESS, left_out};
+}
+
+/* An address that is zero or in the kernel is OUTSIDE, and so ends a run. If `hashes` is given, the keys' slots in
+ * `traces` are sent on their way into the cache. */
+ALWAYS_INLINE size_t translate_in(struct translation *translation, size_t limit, struct trace_key *keys, size_t *hashes,
+                                  const struct table traces, const struct region *only_window)
+{
+    const struct branch_stack stack = {translation->rest.entries, MIN(limit, translation->rest.count)};
+    const struct view view = translation->view;
     size_t count = 0;
-    uint32_t end = pending->end;
+    uint32_t end = translation->end, end_mask = translation->end_mask;
     for (size_t i = 0; i < stack.count; i++) {
         struct branch_entry entry = branch_stack_at(stack, i);
         memory_prefetch(stack.entries, i * sizeof entry + PREFETCH_DISTANCE);
@@ -46,53 +61,55 @@ ALWAYS_INLINE void translate(struct pending *pending, const struct table traces,
             continue; /* it never retired, so its neighbours did follow each other */
         uint32_t source = position_of(entry.source, view, only_window);
         struct trace_key key = trace_key_make(source, position_of(entry.target, view, only_window), end);
-        size_t hash = table_hash(&traces, &key, sizeof key);
-        table_prefetch(&traces, hash, sizeof(struct trace_slot));
-        pending->keys[count] = key;
-        pending->hashes[count++] = hash;
+        if (hashes) {
+            hashes[count] = table_hash(&traces, &key, sizeof key);
+            table_prefetch(&traces, hashes[count], sizeof(struct trace_slot));
+        }
+        keys[count++] = key;
         end = source & end_mask;
     }
-    pending->count = count;
-    pending->end = end;
+    translation->end = end;
+    translation->rest = (struct branch_stack){stack.entries + stack.count * sizeof(struct branch_entry),
+                                              translation->rest.count - stack.count};
+    translation->left_out->wrong_path += stack.count - count;
+    return count;
 }
 
-static void add_pending(struct table *traces, const struct pending *pending, uint64_t period)
+ALWAYS_INLINE size_t translate(struct translation *translation, size_t limit, struct trace_key *keys, size_t *hashes,
+                               struct table traces)
 {
-    struct table hashed_for = *traces;
-    for (size_t i = 0; i < pending->count; i++) {
-        struct trace_slot *slot =
-            table_probe(&hashed_for, &pending->keys[i], sizeof slot->key, sizeof *slot, pending->hashes[i]);
-        if (__builtin_expect(!slot, 0)) {
-            slot = table_slot(traces, struct trace_slot, pending->keys[i]);
-            if (traces->mask != hashed_for.mask) /* it grew, so the other hashes are stale */
-                hashed_for.slots = NULL;
-        }
-        slot->count++;
-        slot->weight += period;
-    }
+    struct view view = translation->view;
+    const struct region *windows = view.user ?: view.kernel;
+    if (!windows || windows->lower || windows->higher || (view.user && view.kernel))
+        return translate_in(translation, limit, keys, hashes, traces, NULL);
+    const struct region only_window = *windows;
+    return translate_in(translation, limit, keys, hashes, traces, &only_window);
+}
+
+size_t branch_stack_translate(struct trace_key *keys, struct false_entries *left_out, const struct sample *sample,
+                              struct view view)
+{
+    struct translation translation = start(sample, view, left_out);
+    return translate(&translation, SIZE_MAX, keys, NULL, (struct table){0});
 }
 
 void branch_stack_count(struct table *traces, struct false_entries *left_out, const struct sample *sample,
                         struct view view)
 {
-    const struct region *windows = view.user ?: view.kernel;
-    if (!windows)
-        return;
-    const struct region only_window = *windows;
-    bool has_one_window = !windows->lower && !windows->higher && !(view.user && view.kernel);
-    uint32_t end_mask = sample->event->branches == BRANCHES_ALL ? UINT32_MAX : NO_ADDRESS;
-    size_t first = has_doubled_top(sample->branches, view);
-    left_out->doubled += first;
-    struct pending pending;
-    pending.end = NO_ADDRESS;
-    for (; first < sample->branches.count; first += BATCH_SIZE) {
-        struct branch_stack batch = {sample->branches.entries + first * sizeof(struct branch_entry),
-                                     MIN(BATCH_SIZE, sample->branches.count - first)};
-        if (has_one_window)
-            translate(&pending, *traces, batch, end_mask, view, &only_window);
-        else
-            translate(&pending, *traces, batch, end_mask, view, NULL);
-        left_out->wrong_path += batch.count - pending.count;
-        add_pending(traces, &pending, sample->period);
+    const uint64_t repeats = sample->repeats, weight = sample->period * repeats;
+    struct trace_key keys[BATCH_SIZE];
+    size_t hashes[BATCH_SIZE];
+    for (struct translation translation = start(sample, view, left_out); translation.rest.count > 0;) {
+        struct table snapshot = *traces; /* unlike the table itself, it can stay in registers */
+        size_t count = translate(&translation, BATCH_SIZE, keys, hashes, snapshot);
+        for (size_t i = 0; i < count; i++) {
+            struct trace_slot *slot = table_probe(&snapshot, &keys[i], sizeof *keys, sizeof *slot, hashes[i]);
+            if (__builtin_expect(!slot, 0)) { /* it is new, or the table grew since it was hashed */
+                slot = table_slot(traces, struct trace_slot, keys[i]);
+                snapshot = *traces;
+            }
+            slot->count += repeats;
+            slot->weight += weight;
+        }
     }
 }

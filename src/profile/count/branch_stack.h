@@ -7,7 +7,7 @@
 /* A trace, by position. Whole words, as hashing one that was just stored in halves stalls the CPU. */
 struct trace_key {
     uint64_t branch; /* the source, then the target in the high half */
-    uint64_t end;
+    uint64_t run;    /* its end, then its context */
 };
 
 static inline struct trace_key trace_key_make(uint32_t source, uint32_t target, uint32_t end)
@@ -15,11 +15,16 @@ static inline struct trace_key trace_key_make(uint32_t source, uint32_t target, 
     return (struct trace_key){source | (uint64_t)target << 32, end};
 }
 
-static inline struct trace trace_key_addresses(struct trace_key key, const struct targets *targets, uint32_t target)
+static inline struct trace_key trace_key_in_context(struct trace_key key, uint32_t context)
 {
-    return (struct trace){.source = targets_address(targets, target, (uint32_t)key.branch),
-                          .target = targets_address(targets, target, (uint32_t)(key.branch >> 32)),
-                          .end = targets_address(targets, target, (uint32_t)key.end)};
+    return (struct trace_key){key.branch, (uint32_t)key.run | (uint64_t)context << 32};
+}
+
+/* As a trace that has positions for addresses. */
+static inline struct trace trace_key_positions(struct trace_key key)
+{
+    return (struct trace){(uint32_t)key.branch, key.branch >> 32, (uint32_t)key.run,
+                          .run_context = (uint32_t)(key.run >> 32)};
 }
 
 struct trace_slot {
@@ -35,3 +40,6 @@ struct false_entries {
 /* Adds each entry to `traces`, a table of trace_slot. */
 void branch_stack_count(struct table *traces, struct false_entries *left_out, const struct sample *sample,
                         struct view view);
+/* Only lists the traces, and returns how many. `keys` has room for one for each entry. */
+size_t branch_stack_translate(struct trace_key *keys, struct false_entries *left_out, const struct sample *sample,
+                              struct view view);

@@ -36,6 +36,26 @@ static uint64_t steady_period(struct period_sums periods)
     return variance <= most_deviation * most_deviation ? (uint64_t)(periods.sum / periods.count) : 0;
 }
 
+static void pool_steps(struct pooled_event *pool, const struct unwinder *unwinder, uint64_t steady)
+{
+    AUTO_FREE uint32_t *renumbered = memory_zeroed(unwinder->contexts.count + 1, sizeof *renumbered);
+    for (size_t number = 1; number <= unwinder->contexts.count; number++) {
+        struct path path = paths_at(&unwinder->contexts, number);
+        renumbered[number] = paths_extend(&pool->contexts, renumbered[path.outer], path.frame);
+    }
+    table_each (struct step_slot, step, &unwinder->steps) {
+        uint32_t context = trace_key_positions(step->key).run_context;
+        struct step_slot sum = {
+            trace_key_in_context(step->key, context == LOST_CONTEXT ? context : renumbered[context]), step->count,
+            steady ? step->count * steady : step->weight,
+            step->branch_context == LOST_CONTEXT ? EMPTY_PATH : renumbered[step->branch_context]};
+        struct step_slot *slot = table_slot(&pool->steps, struct step_slot, sum.key);
+        sum.count += slot->count;
+        sum.weight += slot->weight;
+        *slot = sum;
+    }
+}
+
 static void pool_tables(struct pooled_event *pool, struct event_tally *tally, uint64_t steady)
 {
     if (!pool->traces.slots) { /* taking over the first table saves filling one like it */
@@ -49,11 +69,21 @@ static void pool_tables(struct pooled_event *pool, struct event_tally *tally, ui
         sum->count += trace->count;
         sum->weight += steady ? trace->count * steady : trace->weight;
     }
+    pool_steps(pool, &tally->unwinder, steady);
+    unwinder_free(&tally->unwinder);
     table_each (struct hit_slot, hit, &tally->hits) {
         struct hit_slot *sum = table_slot(&pool->hits, struct hit_slot, hit->key);
         sum->count += hit->count;
         sum->weight += hit->weight;
     }
+}
+
+static void add_share(struct census *census, struct pooled_event *pool, const char *path, uint32_t target,
+                      uint64_t count)
+{
+    path = target == NO_TARGET ? path : census->targets.items[target].binary->path;
+    table_slot(&pool->shares, struct pooled_share, {names_add(&census->strings, path, strlen(path)), target})->count +=
+        count;
 }
 
 static void pool_tally(struct census *census, const struct tally *tally, const struct placement *placement)
@@ -72,14 +102,26 @@ static void pool_tally(struct census *census, const struct tally *tally, const s
     }
     vector_each (worker, &tally->workers) {
         table_each (struct share_slot, share, &worker->shares) {
-            uint32_t target = share->key.place >= 0 ? placement->object_targets[share->key.place] : NO_TARGET;
-            const char *path = target == NO_TARGET ? tally_place_name(tally, share->key.place)
-                                                   : census->targets.items[target].binary->path;
-            struct table *shares = &census->events.items[pools[share->key.event]].shares;
-            table_slot(shares, struct pooled_share, {names_add(&census->strings, path, strlen(path)), target})->count +=
-                share->count;
+            int64_t place = share->key.place;
+            uint32_t target = place >= 0 ? placement->object_targets[place] : place == PLACE_AS_LINKED ? 0 : NO_TARGET;
+            AUTO_FREE char *path =
+                memory_printf("%s%s", tally_place_name(tally, MAX(place, PLACE_GUEST)),
+                              place >= 0 && tally->recording->objects.items[place].was_replaced ? " (replaced)" : "");
+            add_share(census, &census->events.items[pools[share->key.event]], path, target, share->count);
         }
     }
+}
+
+void census_import(struct census *census, const struct event *event, uint64_t samples, uint32_t target,
+                   const struct counts *counts)
+{
+    size_t index = pool_of(census, event);
+    struct pooled_event *pool = &census->events.items[index];
+    while (pool->by_target.count <= target)
+        vector_push(&pool->by_target, (struct counts){0});
+    counts_add(&pool->by_target.items[target], counts);
+    pool->samples += MAX(samples, counts_sample_count(counts));
+    add_share(census, pool, NULL, target, counts_sample_count(counts));
 }
 
 static void add_shortfall(struct census *census, const struct tally *tally)
@@ -94,6 +136,7 @@ static void add_shortfall(struct census *census, const struct tally *tally)
     vector_each (worker, &tally->workers) {
         sum->left_out.doubled += worker->left_out.doubled;
         sum->left_out.wrong_path += worker->left_out.wrong_path;
+        sum->has_guessed_owners |= worker->unowned > 0 && tally->recording->has_shared_addresses;
         sum->other_pids += worker->other_pids;
     }
     if (losses->is_cut_short)
@@ -105,10 +148,21 @@ struct error *census_add(struct census *census, const struct recording *recordin
     CLEANUP(placement_free) struct placement placement;
     TRY(placement_build(&placement, &census->targets, recording));
     CLEANUP(tally_free) struct tally tally;
-    TRY(tally_recording(&tally, recording, &placement, &census->pids, workers));
+    struct tally_request request = {&census->targets, &placement, &census->pids, census->wants_contexts};
+    TRY(tally_recording(&tally, recording, request, workers));
     pool_tally(census, &tally, &placement);
     add_shortfall(census, &tally);
     return NULL;
+}
+
+bool census_has_samples(const struct census *census, uint32_t target)
+{
+    const char *path = census->targets.items[target].binary->path;
+    struct pooled_share_key key = {names_find(&census->strings, path, strlen(path)), target};
+    vector_each (pool, &census->events)
+        if (table_find(&pool->shares, struct pooled_share, key))
+            return true;
+    return false;
 }
 
 static int compare_shares(const void *left, const void *right)
@@ -132,67 +186,24 @@ struct shares census_shares(const struct census *census, const struct pooled_eve
     return shares;
 }
 
-/* Turns weights into counts, such that their sum stays the number of samples. */
-struct scale {
-    unsigned __int128 count, weight;
-};
-
-/* What was seen at all never rounds to "never ran". */
-static uint64_t scaled(uint64_t weight, struct scale scale)
-{
-    return scale.weight ? (uint64_t)((weight * scale.count + scale.weight / 2) / scale.weight) ?: 1 : 1;
-}
-
-static void extract_traces(struct counts *counts, const struct targets *targets, const struct table *traces,
-                           uint32_t target)
-{
-    struct scale scale = {0};
-    table_each (struct trace_slot, slot, traces) {
-        struct trace trace = trace_key_addresses(slot->key, targets, target);
-        trace.count = slot->weight;
-        if (!is_inside(trace.source) && !is_inside(trace.target))
-            continue;
-        counts->has_runs |= is_inside(trace.target) && is_inside(trace.end);
-        vector_push(&counts->traces, trace);
-        scale = (struct scale){scale.count + slot->count, scale.weight + slot->weight};
-    }
-    vector_each (trace, &counts->traces)
-        trace->count = scaled(trace->count, scale);
-    counts_sort_traces(counts);
-}
-
-static void extract_hits(struct counts *counts, const struct targets *targets, const struct table *hits,
-                         uint32_t target)
-{
-    struct scale scale = {0};
-    table_each (struct hit_slot, slot, hits) {
-        struct hit hit = {targets_address(targets, target, slot->key), slot->weight};
-        if (!is_inside(hit.address))
-            continue;
-        vector_push(&counts->hits, hit);
-        scale = (struct scale){scale.count + slot->count, scale.weight + slot->weight};
-    }
-    vector_each (hit, &counts->hits)
-        hit->count = scaled(hit->count, scale);
-    vector_sort_by(&counts->hits, address);
-    counts->sample_count = (uint64_t)scale.count;
-}
-
-struct counts census_counts(const struct census *census, const struct pooled_event *event, uint32_t target)
-{
-    struct counts counts = {0};
-    extract_traces(&counts, &census->targets, &event->traces, target);
-    extract_hits(&counts, &census->targets, &event->hits, target);
-    return counts;
-}
-
-void census_free(struct census *census)
+void census_release_tables(struct census *census)
 {
     vector_each (event, &census->events) {
         table_free(&event->traces);
         table_free(&event->hits);
-        table_free(&event->shares);
+        table_free(&event->steps);
+        paths_free(&event->contexts);
+        vector_each (counts, &event->by_target)
+            counts_free(counts);
+        vector_free(&event->by_target);
     }
+}
+
+void census_free(struct census *census)
+{
+    census_release_tables(census);
+    vector_each (event, &census->events)
+        table_free(&event->shares);
     vector_free(&census->events);
     vector_free(&census->pids);
     vector_free(&census->cut_short);

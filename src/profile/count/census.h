@@ -17,7 +17,9 @@ struct shares {
 struct pooled_event {
     struct event event; /* the first of its kind */
     uint64_t samples;
-    struct table traces, hits, shares;
+    struct table traces, steps, hits, shares;
+    struct paths contexts;           /* of the steps */
+    VECTOR(struct counts) by_target; /* what fleet files add; may be shorter than the targets */
 };
 
 /* What could not be used, over all recordings. */
@@ -25,10 +27,12 @@ struct shortfall {
     struct losses losses;
     struct false_entries left_out;
     uint64_t damaged_samples, other_pids;
+    bool has_guessed_owners; /* text gave no pids, and its processes had different files at one address */
 };
 
 struct census {
     struct targets targets;
+    bool wants_contexts;
     struct u64_vector pids;             /* sorted; set them before adding a recording */
     VECTOR(struct pooled_event) events; /* those with samples */
     struct shortfall shortfall;
@@ -37,8 +41,12 @@ struct census {
 };
 
 MUST_USE struct error *census_add(struct census *census, const struct recording *recording, struct workers *workers);
+/* Adds what another run counted in one target, out of `samples` in all. */
+void census_import(struct census *census, const struct event *event, uint64_t samples, uint32_t target,
+                   const struct counts *counts);
+bool census_has_samples(const struct census *census, uint32_t target);
 /* Where the samples of one event went, or of all if `event` is NULL. Most first. */
 struct shares census_shares(const struct census *census, const struct pooled_event *event);
-/* What `event` says about one target. */
-struct counts census_counts(const struct census *census, const struct pooled_event *event, uint32_t target);
+/* Frees all but the events and their shares, once no more counts are to be extracted. */
+void census_release_tables(struct census *census);
 void census_free(struct census *census);

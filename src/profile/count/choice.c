@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "perfdata/event_name.h"
+#include "profile/count/extract.h"
 
 enum { MOST_LISTED = 8 };
 
@@ -70,11 +71,11 @@ static struct error *none_in_target(const struct census *census, const struct ta
 
 static struct choice consider(const struct census *census, const struct pooled_event *event, uint32_t target)
 {
-    struct choice choice = {event, .counts = census_counts(census, event, target)};
+    struct choice choice = {event, .counts = extract_counts(census, event, target)};
     AUTO_VECTOR struct shares shares = census_shares(census, event);
     vector_each (share, &shares)
         choice.samples += share->target == target ? share->count : 0;
-    choice.samples_astray = choice.samples - MIN(choice.samples, choice.counts.sample_count);
+    choice.samples_astray = choice.samples - MIN(choice.samples, counts_sample_count(&choice.counts));
     return choice;
 }
 

@@ -5,7 +5,7 @@
 
 struct choice {
     const struct pooled_event *event;
-    struct counts counts;
+    struct counts counts;    /* with the weights not yet applied */
     uint64_t samples;        /* in the mappings of the target */
     uint64_t samples_astray; /* of those, where it has no code */
 };

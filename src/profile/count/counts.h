@@ -1,31 +1,55 @@
 /* What the samples say about one binary, at its own addresses. */
 #pragma once
 
+#include "base/names.h"
+#include "base/paths.h"
 #include "base/sort.h"
 
 /* Neither can be an address of code. */
 enum { NO_ADDRESS = 0, OUTSIDE = 1 };
+enum { TRACES_PER_TASK = 512 };
 
 /* A taken branch, and the straight run from its target to the source of the next. */
 struct trace {
-    uint64_t source, target; /* OUTSIDE if not in the binary */
+    uint64_t source, target; /* OUTSIDE if not in the binary; a run from a counts file has the source NO_ADDRESS */
     uint64_t end;            /* likewise; NO_ADDRESS if the next branch is not known */
-    uint64_t count;
+    union {
+        struct {
+            uint32_t branch_context, run_context; /* the calls that were open, as paths */
+        };
+        uint64_t contexts; /* both, to sort by */
+    };
+    uint64_t count, weight; /* the weight is the sum of the samples' periods */
 };
-
-enum { TRACES_PER_TASK = 512 };
 
 /* Samples at one instruction. */
 struct hit {
-    uint64_t address, count;
+    uint64_t address, count, weight;
 };
 
-/* Counts are weighted by period, and scaled so that an average sample counts as one. */
 struct counts {
-    VECTOR(struct trace) traces; /* by target, then end; a trace may be listed more than once */
+    VECTOR(struct trace) traces; /* by target, then end */
     VECTOR(struct hit) hits;     /* by address */
-    uint64_t sample_count;       /* behind the hits */
-    bool has_runs;               /* the traces say what ran; if not, only the hits do */
+    /* The addresses of calls. From a counts file also places in named functions, ending with the one that ran. */
+    struct paths contexts;
+    struct names names;  /* of those functions */
+    size_t merged_count; /* of traces and hits, when they were last merged */
+    bool has_runs;       /* the traces say what ran; if not, only the hits do */
+    bool has_contexts;
+};
+
+/* A run from the instruction at `from` through the one at `to`; or a branch between them, whose source may be OUTSIDE.
+ */
+struct tie {
+    uint64_t context, from, to, count;
+};
+
+struct ties {
+    VECTOR_FIELDS(struct tie); /* by context, then `from`, then `to`; each once */
+};
+
+struct flow {
+    struct ties runs, branches;
 };
 
 static inline bool is_inside(uint64_t address)
@@ -33,14 +57,21 @@ static inline bool is_inside(uint64_t address)
     return address > OUTSIDE;
 }
 
-static inline void counts_sort_traces(struct counts *counts)
-{
-    vector_sort_by(&counts->traces, end);
-    vector_sort_by(&counts->traces, target);
-}
+/* Sorts, and adds up what is listed twice. */
+void counts_merge(struct counts *counts);
+/* Adds `more`, and leaves the sum to be merged. */
+void counts_add(struct counts *counts, const struct counts *more);
+/* Makes each count follow its weight, scaled so that an average sample counts as one. */
+void counts_apply_weights(struct counts *counts);
+uint64_t counts_sample_count(const struct counts *counts);
+void counts_free(struct counts *counts);
 
-static inline void counts_free(struct counts *counts)
+void flow_merge(struct flow *flow);
+/* Splits off the runs and branches of the lowest context in `rest`, as a view. Returns that context. */
+uint64_t flow_take_context(struct flow *rest, struct flow *part);
+void flow_free(struct flow *flow);
+
+static inline bool flow_is_empty(const struct flow *flow)
 {
-    vector_free(&counts->traces);
-    vector_free(&counts->hits);
+    return flow->runs.count == 0 && flow->branches.count == 0;
 }

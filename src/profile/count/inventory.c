@@ -56,9 +56,13 @@ struct error *inventory_take(struct inventory *inventory, const struct recording
     *inventory =
         (struct inventory){recording, .event_samples = memory_zeroed(recording->events.count, sizeof(uint64_t))};
     CLEANUP(tally_free) struct tally tally;
-    TRY(tally_recording(&tally, recording, &(struct placement){0}, pids, workers));
+    TRY(tally_recording(&tally, recording,
+                        (struct tally_request){.placement = &(struct placement){.object_targets = NULL}, .pids = pids},
+                        workers));
     inventory->damaged_samples = tally.damaged_samples;
     list_shares(inventory, &tally);
+    inventory->all_samples =
+        recording->is_text ? inventory->counted_samples + tally.damaged_samples : recording->sample_count;
     vector_sort(&inventory->processes, compare_processes);
     vector_sort(&inventory->binaries, compare_binaries);
     return NULL;

@@ -17,7 +17,7 @@ struct listed_binary {
 
 struct inventory {
     const struct recording *recording;
-    uint64_t counted_samples, damaged_samples;
+    uint64_t all_samples, counted_samples, damaged_samples;
     uint64_t *event_samples;
     VECTOR(struct listed_process) processes; /* those with samples; most first */
     VECTOR(struct listed_binary) binaries;   /* likewise */

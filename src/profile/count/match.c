@@ -1,7 +1,9 @@
 #include "profile/count/match.h"
 
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/sort.h"
 #include "perfdata/object.h"
 
 static bool is_named(const struct object *object, const struct binary *binary, const char *real_path)
@@ -34,7 +36,7 @@ static void match_by_id(struct match *match, const struct binary *binary, const 
     /* The kernel cannot always read the id, so the same file may also be there without one. */
     vector_each (object, &recording->objects)
         if (build_id_matches(&object->build_id, &binary->image.build_id) ||
-            (object->path == path && !object->build_id.size))
+            (object->path == path && !object->build_id.size && !object->was_replaced))
             vector_push(&match->objects, (uint32_t)(object - recording->objects.items));
 }
 
@@ -81,6 +83,35 @@ static struct error *another_build(const struct binary *binary, const struct rec
     return error_hint(error, "give pgen the binary that ran, or record this one");
 }
 
+static bool is_later(struct timespec a, struct timespec b)
+{
+    return (COMPARE(a.tv_sec, b.tv_sec) ?: COMPARE(a.tv_nsec, b.tv_nsec)) > 0;
+}
+
+/* With no id in the recording, the file at the recorded path may still tell, if this is the machine that made it. */
+static struct error *check_on_disk(const struct binary *binary, const struct recording *recording,
+                                   const struct object *object)
+{
+    const struct stat *recorded = &recording->streams.items[0].file.status, *ours = &binary->image.file.status;
+    struct utsname machine;
+    CLEANUP(image_close) struct image image = {0};
+    if (!object->inode || !S_ISREG(recorded->st_mode) || !recording->host || uname(&machine) != 0 ||
+        strcmp(machine.nodename, recording->host) != 0 || !image_try(&image, object->path))
+        return NULL;
+    const struct stat *theirs = &image.file.status;
+    bool is_newer = is_later(theirs->st_mtim, recorded->st_mtim);
+    if (is_newer && theirs->st_ino == ours->st_ino && theirs->st_dev == ours->st_dev)
+        return error_hint(error_new(binary->path,
+                                    "is not the build that %s recorded: it was written after the recording, which has "
+                                    "no build id to compare",
+                                    recording->path),
+                          "record again; or, if it is the same build after all: touch %s",
+                          text_shell_word(recording->path).text);
+    if (is_newer || theirs->st_ino != object->inode || !build_id_conflicts(&image.build_id, &binary->image.build_id))
+        return NULL;
+    return another_build(binary, recording, &(struct object){.path = object->path, .build_id = image.build_id});
+}
+
 struct error *match_binary(struct match *match, const struct binary *binary, const struct recording *recording)
 {
     match->objects.count = 0;
@@ -99,8 +130,15 @@ struct error *match_binary(struct match *match, const struct binary *binary, con
         else
             vector_push(&match->objects, (uint32_t)(object - recording->objects.items));
     }
+    /* Of a file and its replacement, the one on disk now is the later. */
+    bool has_current = false;
+    vector_each (index, &match->objects)
+        has_current |= !recording->objects.items[*index].was_replaced;
+    vector_keep_if(index, &match->objects, !has_current || !recording->objects.items[*index].was_replaced);
     if (match->objects.count > 1)
         drop_namesakes(match, binary, recording);
+    if (match->objects.count == 1)
+        TRY(check_on_disk(binary, recording, &recording->objects.items[match->objects.items[0]]));
     if (match->objects.count == 0 && other_build)
         return another_build(binary, recording, other_build);
     if (match->objects.count == 0)

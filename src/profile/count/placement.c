@@ -4,8 +4,9 @@
 #include "perfdata/address_space.h"
 #include "profile/count/match.h"
 
-struct error *targets_add(struct targets *targets, const struct binary *binary)
+struct error *targets_add(struct targets *targets, const struct program *program)
 {
+    const struct binary *binary = &program->binary;
     vector_each (segment, &binary->image.segments) {
         uint64_t start = targets->segments.count ? vector_last(&targets->segments)->end : OUTSIDE + 1;
         uint64_t size = segment->end - segment->start;
@@ -18,7 +19,7 @@ struct error *targets_add(struct targets *targets, const struct binary *binary)
         vector_push(&targets->segments,
                     (struct numbered_segment){start, start + size, segment, (uint32_t)targets->count});
     }
-    vector_push(targets, (struct target){.binary = binary});
+    vector_push(targets, (struct target){.program = program, .binary = binary});
     return NULL;
 }
 
@@ -34,6 +35,12 @@ void targets_free(struct targets *targets)
 {
     vector_free(&targets->segments);
     vector_free(targets);
+}
+
+static struct region whole_window(const struct numbered_segment *numbered, uint64_t shift)
+{
+    uint64_t start = numbered->segment->start + shift;
+    return (struct region){.start = start, .end = numbered->segment->end + shift, .value = numbered->start - start};
 }
 
 /* The part of the segment that the mapping holds, going by file offsets: that is right for any linker and page size. */
@@ -80,11 +87,9 @@ static struct error *place_mapping(struct placement *placement, const struct tar
     vector_each (numbered, &targets->segments) {
         if (numbered->target != target)
             continue;
-        uint64_t start = numbered->segment->start + shift;
-        struct region window = {
-            .start = start, .end = numbered->segment->end + shift, .value = numbered->start - start};
-        if (kind != OBJECT_KERNEL)
-            window = file_window(mapping, kind == OBJECT_MODULE ? 0 : mapping->offset, numbered);
+        struct region window = kind == OBJECT_KERNEL
+                                   ? whole_window(numbered, shift)
+                                   : file_window(mapping, kind == OBJECT_MODULE ? 0 : mapping->offset, numbered);
         timeline_assign(&placement->windows, mapping->pid, mapping->time, window);
     }
     return NULL;
@@ -96,8 +101,9 @@ static struct error *match_targets(struct placement *placement, struct targets *
     AUTO_VECTOR struct match match = {0};
     vector_each (target, targets) {
         TRY(match_binary(&match, target->binary, recording));
+        placement->is_as_linked = recording->is_text && targets->count == 1 && match.objects.count == 0;
         target->is_recorded |= match.objects.count > 0;
-        target->is_unchecked |= match.objects.count > 0 && !match.is_certain;
+        target->is_unchecked |= (match.objects.count > 0 || placement->is_as_linked) && !match.is_certain;
         vector_each (object, &match.objects) {
             uint32_t *owner = &placement->object_targets[*object];
             if (*owner != NO_TARGET)
@@ -117,6 +123,9 @@ struct error *placement_build(struct placement *placement, struct targets *targe
     for (size_t i = 0; i < recording->objects.count; i++)
         placement->object_targets[i] = NO_TARGET;
     TRY(match_targets(placement, targets, recording));
+    vector_each (numbered, &targets->segments)
+        if (placement->is_as_linked) /* every process sees the kernel's windows */
+            timeline_assign(&placement->windows, KERNEL_PID, 0, whole_window(numbered, 0));
     vector_each (change, &recording->changes) {
         bool is_mapping = change->kind == CHANGE_MAP;
         if (!is_mapping || recording->objects.items[change->object].kind != OBJECT_KERNEL)

@@ -4,17 +4,19 @@
  */
 #pragma once
 
-#include "elf/binary.h"
 #include "perfdata/recording.h"
 #include "profile/count/counts.h"
+#include "profile/count/program.h"
 
 #define NO_TARGET UINT32_MAX
 
 /* A binary whose samples are wanted. */
 struct target {
-    const struct binary *binary;
-    bool is_recorded;  /* some recording has it */
-    bool is_unchecked; /* some recording has it by name alone */
+    const struct program *program;
+    const struct binary *binary; /* the program's */
+    uint64_t code_hash;          /* by which fleet files know it; 0 until one is read */
+    bool is_recorded;            /* some recording has it */
+    bool is_unchecked;           /* some recording has it by name alone */
 };
 
 /* A segment of code, and its positions. */
@@ -29,14 +31,15 @@ struct targets {
     VECTOR(struct numbered_segment) segments; /* by position */
 };
 
-MUST_USE struct error *targets_add(struct targets *targets, const struct binary *binary);
+MUST_USE struct error *targets_add(struct targets *targets, const struct program *program);
 /* The address at `position` if that is in the target; otherwise OUTSIDE. NO_ADDRESS stays what it is. */
 uint64_t targets_address(const struct targets *targets, uint32_t target, uint32_t position);
 void targets_free(struct targets *targets);
 
 /* Where one recording had the targets. */
 struct placement {
-    struct timeline windows;  /* adding a region's value to an address in it gives the position */
+    struct timeline windows; /* adding a region's value to an address in it gives the position */
+    bool is_as_linked; /* text with no mapping of the one target: its addresses are taken to be the target's own */
     uint32_t *object_targets; /* for each of the recording's objects, its target or NO_TARGET */
 };
 

@@ -5,8 +5,7 @@
 
 struct tally_job {
     struct tally *tally;
-    const struct placement *placement;
-    const struct u64_vector *pids;
+    struct tally_request request;
     struct scan scan;
 };
 
@@ -38,21 +37,26 @@ static int64_t place_of(const struct recording *recording, const struct sample *
     return in_kernel ? PLACE_KERNEL : PLACE_UNMAPPED;
 }
 
-static void count_sample(struct worker_tally *own, struct event_tally *event, const struct sample *sample,
-                         struct view view)
+static void count_sample(const struct tally_job *job, unsigned worker, struct event_tally *event,
+                         const struct sample *sample, struct view view)
 {
-    event->periods.count++;
-    event->periods.sum += sample->period;
-    event->periods.sum_of_squares += (unsigned __int128)sample->period * sample->period;
+    struct worker_tally *own = &job->tally->workers.items[worker];
+    uint64_t weight = sample->period * sample->repeats;
+    event->periods.count += sample->repeats;
+    event->periods.sum += weight;
+    event->periods.sum_of_squares += (unsigned __int128)weight * sample->period;
     if (sample->mode >= MODE_GUEST_KERNEL) /* a guest's addresses mean nothing in the host's address spaces */
         return;
     uint32_t position = view_position(view, sample->ip);
     if (position != OUTSIDE) {
         struct hit_slot *hit = table_slot(&event->hits, struct hit_slot, position);
-        hit->count++;
-        hit->weight += sample->period;
+        hit->count += sample->repeats;
+        hit->weight += weight;
     }
-    if (sample->event->branches >= BRANCHES_FILTERED)
+    if (job->request.wants_contexts && sample->event->has_user_chains && sample->event->branches == BRANCHES_ALL)
+        unwinder_add(&event->unwinder, &(struct unwind_setting){job->request.targets, job->tally->recording, worker},
+                     &own->left_out, sample, view);
+    else if (sample->event->branches >= BRANCHES_FILTERED)
         branch_stack_count(&event->traces, &own->left_out, sample, view);
 }
 
@@ -66,33 +70,38 @@ static struct error *tally_part(void *argument, size_t index, unsigned worker)
 {
     struct tally_job *job = argument;
     const struct recording *recording = job->tally->recording;
-    const struct timeline *windows = &job->placement->windows;
+    const struct timeline *windows = &job->request.placement->windows;
     struct worker_tally *own = &job->tally->workers.items[worker];
     if (!own->events)
         own->events = memory_zeroed(recording->events.count, sizeof *own->events);
     struct cached_moment mappings[2] = {0}, user_windows = {0}, kernel_windows = {0};
     struct sample_reader reader = scan_open_part(&job->scan, index);
     for (struct sample sample; scan_next_sample(&reader, &sample);) {
-        if (!is_wanted(job->pids, sample.pid)) {
-            own->other_pids++;
+        if (!is_wanted(job->request.pids, sample.pid)) {
+            own->other_pids += sample.repeats;
             continue;
         }
-        uint32_t event = (uint32_t)(sample.event - recording->events.items);
-        table_slot(&own->shares, struct share_slot, {event, sample.pid, place_of(recording, &sample, mappings)})
-            ->count++;
+        own->unowned += sample.is_unowned;
         struct view view = {regions_at(&user_windows, windows, sample.pid, sample.time),
                             regions_at(&kernel_windows, windows, KERNEL_PID, sample.time)};
-        count_sample(own, &own->events[event], &sample, view);
+        bool is_as_linked = job->request.placement->is_as_linked && view_position(view, sample.ip) != OUTSIDE;
+        uint32_t event = (uint32_t)(sample.event - recording->events.items);
+        struct share_key share = {event, sample.pid,
+                                  is_as_linked ? PLACE_AS_LINKED : place_of(recording, &sample, mappings)};
+        table_slot(&own->shares, struct share_slot, share)->count += sample.repeats;
+        count_sample(job, worker, &own->events[event], &sample, view);
     }
+    for (size_t i = 0; i < recording->events.count; i++)
+        unwinder_flush(&own->events[i].unwinder);
     return scan_close_part(&reader);
 }
 
-struct error *tally_recording(struct tally *tally, const struct recording *recording, const struct placement *placement,
-                              const struct u64_vector *pids, struct workers *workers)
+struct error *tally_recording(struct tally *tally, const struct recording *recording, struct tally_request request,
+                              struct workers *workers)
 {
     *tally =
         (struct tally){recording, .workers = {parallel_allocate(workers, sizeof(struct worker_tally)), workers->count}};
-    struct tally_job job = {.tally = tally, .placement = placement, .pids = pids};
+    struct tally_job job = {.tally = tally, .request = request};
     scan_begin(&job.scan, recording, workers);
     struct error *error = parallel_for(workers, job.scan.parts.count, tally_part, &job);
     tally->damaged_samples = job.scan.damaged_samples;
@@ -129,6 +138,7 @@ void tally_free(struct tally *tally)
         for (size_t i = 0; worker->events && i < tally->recording->events.count; i++) {
             table_free(&worker->events[i].traces);
             table_free(&worker->events[i].hits);
+            unwinder_free(&worker->events[i].unwinder);
         }
         free(worker->events);
         table_free(&worker->shares);

@@ -1,10 +1,10 @@
 /* Counts the samples of one recording, each thread into tables of its own. */
 #pragma once
 
-#include "profile/count/branch_stack.h"
+#include "profile/count/unwind.h"
 
 /* Places that stand in for an object. */
-enum { PLACE_UNMAPPED = -1, PLACE_KERNEL = -2, PLACE_GUEST = -3 };
+enum { PLACE_UNMAPPED = -1, PLACE_KERNEL = -2, PLACE_GUEST = -3, PLACE_AS_LINKED = -4 };
 
 struct hit_slot {
     uint32_t key; /* a position */
@@ -27,6 +27,7 @@ struct period_sums {
 
 struct event_tally {
     struct table traces, hits;
+    struct unwinder unwinder; /* takes the place of `traces` where there are call chains */
     struct period_sums periods;
 };
 
@@ -34,6 +35,7 @@ struct worker_tally {
     struct event_tally *events; /* by the recording's index */
     struct table shares;
     struct false_entries left_out;
+    uint64_t unowned;    /* samples whose process is a guess */
     uint64_t other_pids; /* samples that the filter kept out */
 } PER_WORKER;
 
@@ -43,10 +45,16 @@ struct tally {
     uint64_t damaged_samples;
 };
 
-/* `pids` is sorted; if it is empty, all processes count. Free the tally even if this fails. */
+struct tally_request {
+    const struct targets *targets;
+    const struct placement *placement;
+    const struct u64_vector *pids; /* sorted; if it is empty, all processes count */
+    bool wants_contexts;
+};
+
+/* Free the tally even if this fails. */
 MUST_USE struct error *tally_recording(struct tally *tally, const struct recording *recording,
-                                       const struct placement *placement, const struct u64_vector *pids,
-                                       struct workers *workers);
+                                       struct tally_request request, struct workers *workers);
 struct period_sums tally_periods(const struct tally *tally, size_t event);
 /* The path of a share's object, or a name in brackets. */
 const char *tally_place_name(const struct tally *tally, int64_t place);

@@ -6,12 +6,28 @@
  */
 #include "profile/format/llvm_binary.h"
 
+#include "base/compression.h"
+#include "base/guid.h"
+#include "base/sort.h"
 #include "profile/format/name_table.h"
 #include "profile/model/summary.h"
 
 #define EXTBINARY_MAGIC UINT64_C(0x5350524f46343204)
-#define FLAG_FLOW_SENSITIVE (UINT64_C(1) << 34) /* on the summary */
-#define FLAG_UNIQUE_NAMES (UINT64_C(1) << 34)   /* on the names */
+#define BINARY_MAGIC UINT64_C(0x5350524f463432ff)
+
+/* Bit numbers. Those from 32 up mean something else for each section. */
+enum {
+    ANY_COMPRESSED = 0,
+    SUMMARY_CONTEXTS = 33,
+    SUMMARY_FLOW_SENSITIVE = 34,
+    SUMMARY_PREINLINED = 36,
+    NAMES_HASHED = 32,
+    NAMES_FIXED_WIDTH = 33,
+    NAMES_UNIQUE = 34,
+    OFFSETS_BY_CONTEXT = 32,
+    METADATA_CHECKSUMS = 32,
+    METADATA_ATTRIBUTES = 33,
+};
 enum { VERSION = 103 };
 
 /* In the order of the file. */
@@ -22,9 +38,17 @@ static const uint64_t section_types[SECTION_COUNT] = {1, 2, 6, 32, 3, 4, 5};
 static const enum section_index table_order[SECTION_COUNT] = {SUMMARY,  NAMES,       CONTEXTS, OFFSETS,
                                                               PROFILES, SYMBOL_LIST, METADATA};
 
+/* A top-level profile, and where it was put. */
+struct placed {
+    const struct function_profile *function;
+    size_t position; /* in the profile */
+};
+
 struct writer {
     const struct sample_profile *profile;
     struct name_table names;
+    VECTOR(struct placed) by_context; /* empty unless there are contexts */
+    uint64_t *indexes;                /* of each top-level profile's context or name */
     struct buffer sections[SECTION_COUNT];
     uint64_t flags[SECTION_COUNT];
 };
@@ -42,14 +66,23 @@ static void put_summary(struct buffer *out, struct summary summary)
     }
 }
 
-static void put_names(struct writer *writer)
+static void set_flag(struct writer *writer, enum section_index section, unsigned bit, bool is_set)
+{
+    writer->flags[section] |= (uint64_t)is_set << bit;
+}
+
+static void put_names(struct writer *writer, bool as_hashes)
 {
     struct buffer *out = &writer->sections[NAMES];
+    set_flag(writer, NAMES, NAMES_HASHED, as_hashes);
+    set_flag(writer, NAMES, NAMES_FIXED_WIDTH, as_hashes);
     buffer_uleb(out, writer->names.names.count);
     vector_each (name, &writer->names.names) {
-        buffer_bytes(out, *name, strlen(*name) + 1);
-        if (strstr(*name, ".__uniq."))
-            writer->flags[NAMES] |= FLAG_UNIQUE_NAMES;
+        if (as_hashes)
+            buffer_u64(out, guid_of(*name, strlen(*name)));
+        else
+            buffer_bytes(out, *name, strlen(*name) + 1);
+        set_flag(writer, NAMES, NAMES_UNIQUE, !as_hashes && strstr(*name, ".__uniq."));
     }
 }
 
@@ -59,9 +92,10 @@ static void put_location(struct buffer *out, uint64_t location)
     buffer_uleb(out, location_discriminator(location));
 }
 
-static void put_body(struct buffer *out, const struct name_table *names, const struct function_profile *function)
+static void put_body(struct buffer *out, const struct name_table *names, const struct function_profile *function,
+                     uint64_t index)
 {
-    buffer_uleb(out, name_table_index(names, function->name));
+    buffer_uleb(out, index);
     buffer_uleb(out, function->total);
     buffer_uleb(out, function->records.count);
     vector_each (record, &function->records) {
@@ -76,20 +110,85 @@ static void put_body(struct buffer *out, const struct name_table *names, const s
     buffer_uleb(out, function->inlinees.count);
     vector_each (inlinee, &function->inlinees) {
         put_location(out, inlinee->location);
-        put_body(out, names, inlinee->profile);
+        put_body(out, names, inlinee->profile, name_table_index(names, inlinee->profile->name));
     }
 }
 
+static int compare_contexts(const void *a, const void *b)
+{
+    return function_profile_compare_names(((const struct placed *)a)->function, ((const struct placed *)b)->function);
+}
+
+static void put_contexts(struct writer *writer)
+{
+    const struct sample_profile *profile = writer->profile;
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        writer->indexes[i] = name_table_index(&writer->names, profile->functions.items[i]->name);
+        if (profile->has_contexts)
+            vector_push(&writer->by_context, (struct placed){profile->functions.items[i], i});
+    }
+    vector_sort(&writer->by_context, compare_contexts);
+    struct buffer *out = &writer->sections[CONTEXTS];
+    buffer_uleb(out, writer->by_context.count);
+    vector_each (placed, &writer->by_context) {
+        writer->indexes[placed->position] = (uint64_t)(placed - writer->by_context.items);
+        buffer_uleb(out, placed->function->context.count);
+        vector_each (frame, &placed->function->context) {
+            buffer_uleb(out, name_table_index(&writer->names, frame->name));
+            put_location(out, frame->location);
+        }
+    }
+}
+
+/* A compiler wants a context together with all that it calls, so offsets are then in the order of the contexts. */
 static void put_profiles(struct writer *writer)
 {
-    struct buffer *profiles = &writer->sections[PROFILES], *offsets = &writer->sections[OFFSETS];
-    buffer_uleb(offsets, writer->profile->functions.count);
-    vector_each (function, &writer->profile->functions) {
-        buffer_uleb(offsets, name_table_index(&writer->names, (*function)->name));
-        buffer_uleb(offsets, profiles->count);
-        buffer_uleb(profiles, (*function)->head);
-        put_body(profiles, &writer->names, *function);
+    const struct sample_profile *profile = writer->profile;
+    struct buffer *profiles = &writer->sections[PROFILES], *out = &writer->sections[OFFSETS];
+    AUTO_FREE uint64_t *offsets = memory_zeroed(profile->functions.count, sizeof *offsets);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        offsets[i] = profiles->count;
+        buffer_uleb(profiles, profile->functions.items[i]->head);
+        put_body(profiles, &writer->names, profile->functions.items[i], writer->indexes[i]);
     }
+    set_flag(writer, OFFSETS, OFFSETS_BY_CONTEXT, profile->has_contexts);
+    buffer_uleb(out, profile->functions.count);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        size_t position = profile->has_contexts ? writer->by_context.items[i].position : i;
+        buffer_uleb(out, writer->indexes[position]);
+        buffer_uleb(out, offsets[position]);
+    }
+}
+
+static void put_metadata(struct writer *writer, const struct function_profile *function, uint64_t index)
+{
+    struct buffer *out = &writer->sections[METADATA];
+    buffer_uleb(out, index);
+    if (writer->profile->has_probes)
+        buffer_uleb(out, function->checksum);
+    if (writer->flags[METADATA] >> METADATA_ATTRIBUTES & 1)
+        buffer_uleb(out, function->attributes);
+    if (!writer->profile->has_contexts)
+        buffer_uleb(out, function->inlinees.count);
+    vector_each (inlinee, &function->inlinees) {
+        put_location(out, inlinee->location);
+        put_metadata(writer, inlinee->profile, name_table_index(&writer->names, inlinee->profile->name));
+    }
+}
+
+static void compress(struct writer *writer, enum section_index section)
+{
+    set_flag(writer, section, ANY_COMPRESSED, true);
+    struct buffer *plain = &writer->sections[section];
+    if (plain->count == 0)
+        return;
+    AUTO_VECTOR struct buffer packed = {0};
+    size_t size = plain->count;
+    zlib_deflate(&packed, buffer_contents(plain));
+    plain->count = 0;
+    buffer_uleb(plain, size);
+    buffer_uleb(plain, packed.count);
+    buffer_bytes(plain, packed.items, packed.count);
 }
 
 static void put_file(struct buffer *out, const struct writer *writer)
@@ -111,16 +210,52 @@ static void put_file(struct buffer *out, const struct writer *writer)
         buffer_bytes(out, writer->sections[i].items, writer->sections[i].count);
 }
 
-void llvm_extbinary_write(struct buffer *out, const struct sample_profile *profile)
+/* Fills the sections that both formats have. */
+static struct writer start_writing(const struct sample_profile *profile, bool hashes_names)
 {
-    struct writer writer = {.profile = profile, .names = name_table_build(profile)};
+    struct writer writer = {.profile = profile,
+                            .names = name_table_build(profile),
+                            .indexes = memory_zeroed(profile->functions.count, sizeof(uint64_t))};
     put_summary(&writer.sections[SUMMARY], summary_compute(profile));
-    writer.flags[SUMMARY] = profile->is_flow_sensitive ? FLAG_FLOW_SENSITIVE : 0;
-    put_names(&writer);
-    buffer_uleb(&writer.sections[CONTEXTS], 0);
+    put_names(&writer, hashes_names);
+    put_contexts(&writer);
     put_profiles(&writer);
-    put_file(out, &writer);
+    return writer;
+}
+
+static void free_writer(struct writer *writer)
+{
     for (size_t i = 0; i < SECTION_COUNT; i++)
-        vector_free(&writer.sections[i]);
-    name_table_free(&writer.names);
+        vector_free(&writer->sections[i]);
+    name_table_free(&writer->names);
+    vector_free(&writer->by_context);
+    free(writer->indexes);
+}
+
+void llvm_extbinary_write(struct buffer *out, const struct sample_profile *profile,
+                          const struct llvm_settings *settings)
+{
+    CLEANUP(free_writer) struct writer writer = start_writing(profile, settings->hashes_names);
+    set_flag(&writer, SUMMARY, SUMMARY_CONTEXTS, profile->has_contexts);
+    set_flag(&writer, SUMMARY, SUMMARY_FLOW_SENSITIVE, profile->is_flow_sensitive);
+    set_flag(&writer, SUMMARY, SUMMARY_PREINLINED, profile->is_preinlined);
+    set_flag(&writer, METADATA, METADATA_CHECKSUMS, profile->has_probes);
+    set_flag(&writer, METADATA, METADATA_ATTRIBUTES, profile->has_contexts || profile->is_preinlined);
+    for (size_t i = 0; writer.flags[METADATA] && i < profile->functions.count; i++)
+        put_metadata(&writer, profile->functions.items[i], writer.indexes[i]);
+    vector_each (symbol, &profile->symbols)
+        buffer_bytes(&writer.sections[SYMBOL_LIST], *symbol, strlen(*symbol) + 1);
+    for (enum section_index section = SUMMARY; settings->compresses && section < SECTION_COUNT; section++)
+        compress(&writer, section);
+    put_file(out, &writer);
+}
+
+void llvm_binary_write(struct buffer *out, const struct sample_profile *profile)
+{
+    static const enum section_index sections[] = {SUMMARY, NAMES, PROFILES};
+    CLEANUP(free_writer) struct writer writer = start_writing(profile, false);
+    buffer_uleb(out, BINARY_MAGIC);
+    buffer_uleb(out, VERSION);
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        buffer_bytes(out, writer.sections[sections[i]].items, writer.sections[sections[i]].count);
 }

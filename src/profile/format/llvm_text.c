@@ -5,19 +5,17 @@
  *      4: 581 tail:296 leaf:285   the same, with call targets
  *      2.2: square:632            an inlined call, name:total; its own lines are one space deeper
  *       1: 84
+ *      !CFGChecksum: 72617220756  with probes
+ *      !Attributes: 3             if it has any
+ *     [main:3 @ leaf]:90:4        a context that is not nested
  */
 #include "profile/format/llvm_text.h"
 
 #include "base/text.h"
 
-/* A line break in a name would otherwise start a record of its own. */
 static void put_name_and_count(struct buffer *out, const char *name, uint64_t count)
 {
-    size_t length = strcspn(name, "\n\r\x1b");
-    if (name[length])
-        text_put_printable(out, name);
-    else
-        buffer_bytes(out, name, length);
+    text_put_on_one_line(out, name);
     buffer_byte(out, ':');
     buffer_decimal(out, count);
 }
@@ -25,15 +23,19 @@ static void put_name_and_count(struct buffer *out, const char *name, uint64_t co
 static void put_location(struct buffer *out, uint64_t location, size_t depth)
 {
     buffer_repeat(out, ' ', depth);
-    buffer_decimal(out, location_line(location));
-    if (location_discriminator(location)) {
-        buffer_byte(out, '.');
-        buffer_decimal(out, location_discriminator(location));
-    }
+    location_put(out, location);
     buffer_text(out, ": ");
 }
 
-static void put_body(struct buffer *out, const struct function_profile *function, size_t depth)
+static void put_metadata(struct buffer *out, const char *label, uint64_t value, size_t depth)
+{
+    buffer_repeat(out, ' ', depth);
+    buffer_text(out, label);
+    buffer_decimal(out, value);
+    buffer_byte(out, '\n');
+}
+
+static void put_body(struct buffer *out, const struct function_profile *function, size_t depth, bool has_probes)
 {
     buffer_byte(out, '\n');
     vector_each (record, &function->records) {
@@ -48,16 +50,24 @@ static void put_body(struct buffer *out, const struct function_profile *function
     vector_each (inlinee, &function->inlinees) {
         put_location(out, inlinee->location, depth);
         put_name_and_count(out, inlinee->profile->name, inlinee->profile->total);
-        put_body(out, inlinee->profile, depth + 1);
+        put_body(out, inlinee->profile, depth + 1, has_probes);
     }
+    if (has_probes)
+        put_metadata(out, "!CFGChecksum: ", function->checksum, depth);
+    if (function->attributes)
+        put_metadata(out, "!Attributes: ", function->attributes, depth);
 }
 
 void llvm_text_write(struct buffer *out, const struct sample_profile *profile)
 {
     vector_each (function, &profile->functions) {
-        put_name_and_count(out, (*function)->name, (*function)->total);
+        if (profile->has_contexts) {
+            buffer_byte(out, '[');
+            frames_put(out, (*function)->context.items, (*function)->context.count);
+        }
+        put_name_and_count(out, profile->has_contexts ? "]" : (*function)->name, (*function)->total);
         buffer_byte(out, ':');
         buffer_decimal(out, (*function)->head);
-        put_body(out, *function, 1);
+        put_body(out, *function, 1, profile->has_probes);
     }
 }

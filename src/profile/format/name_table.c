@@ -12,6 +12,8 @@ struct index_slot {
 static void add_names(struct table *indexes, const struct function_profile *function)
 {
     table_slot(indexes, struct index_slot, function->name);
+    vector_each (frame, &function->context)
+        table_slot(indexes, struct index_slot, frame->name);
     vector_each (record, &function->records)
         vector_each (target, &record->targets)
             table_slot(indexes, struct index_slot, target->name);

@@ -3,9 +3,6 @@
 
 #include "profile/model/sample_profile.h"
 
-/* llvm-profgen's defaults. */
-enum { DENSITY_CUTOFF = 990000, DENSITY_ENOUGH = 50 };
-
 struct function_density {
     double density;
     uint64_t weight;

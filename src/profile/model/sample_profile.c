@@ -1,7 +1,6 @@
 #include "profile/model/sample_profile.h"
 
 #include "base/sort.h"
-#include "base/text.h"
 
 struct function_profile *function_profile_new(struct arena *arena, const char *name)
 {
@@ -36,22 +35,98 @@ struct function_profile *function_profile_inlinee(struct arena *arena, struct fu
     return inlinee.profile;
 }
 
-void body_record_add_call(struct arena *arena, struct body_record *record, const char *name, uint64_t count)
+/* Where the call to `name` is, or belongs. */
+static size_t find_target(const struct body_record *record, const char *name, bool *is_there)
 {
     size_t low = 0, high = record->targets.count;
-    while (low < high) {
-        struct call_target *middle = &record->targets.items[(low + high) / 2];
-        int order = strcmp(name, middle->name);
-        if (order == 0) {
-            middle->count += count;
-            return;
-        }
+    for (*is_there = false; low < high;) {
+        size_t middle = (low + high) / 2;
+        int order = name == record->targets.items[middle].name ? 0 : strcmp(name, record->targets.items[middle].name);
+        *is_there = order == 0;
+        if (*is_there)
+            return middle;
         if (order < 0)
-            high = (low + high) / 2;
+            high = middle;
         else
-            low = (low + high) / 2 + 1;
+            low = middle + 1;
     }
-    arena_list_insert(arena, &record->targets, low, (struct call_target){name, count});
+    return low;
+}
+
+void body_record_add_call(struct arena *arena, struct body_record *record, const char *name, uint64_t count)
+{
+    bool is_there;
+    size_t index = find_target(record, name, &is_there);
+    if (!is_there)
+        arena_list_insert(arena, &record->targets, index, (struct call_target){name, 0});
+    record->targets.items[index].count += count;
+}
+
+struct call_target *function_profile_find_call(const struct function_profile *function, uint64_t location,
+                                               const char *name)
+{
+    const struct body_record *record = vector_floor(&function->records, location, location);
+    bool is_there = false;
+    size_t index = record && record->location == location ? find_target(record, name, &is_there) : 0;
+    return is_there ? &record->targets.items[index] : NULL;
+}
+
+void function_profile_merge(struct arena *arena, struct function_profile *function, const struct function_profile *more)
+{
+    function->total += more->total;
+    function->head += more->head;
+    function->checksum = function->checksum ?: more->checksum;
+    vector_each (record, &more->records) {
+        struct body_record *sum = function_profile_record(arena, function, record->location);
+        sum->count += record->count;
+        vector_each (target, &record->targets)
+            body_record_add_call(arena, sum, target->name, target->count);
+    }
+    vector_each (inlinee, &more->inlinees)
+        function_profile_merge(arena,
+                               function_profile_inlinee(arena, function, inlinee->location, inlinee->profile->name),
+                               inlinee->profile);
+}
+
+void function_profile_inline(struct arena *arena, struct function_profile *function, uint64_t location,
+                             const struct function_profile *callee)
+{
+    size_t count_before = function->inlinees.count;
+    struct function_profile *inlinee = function_profile_inlinee(arena, function, location, callee->name);
+    if (function->inlinees.count > count_before)
+        *inlinee = *callee;
+    else
+        function_profile_merge(arena, inlinee, callee);
+    function->total += callee->total;
+
+    struct body_record *record = vector_floor(&function->records, location, location);
+    if (!record || record->location != location)
+        return;
+    const struct call_target *call = function_profile_find_call(function, location, callee->name);
+    if (call) {
+        uint64_t removed = MIN(call->count, record->count);
+        record->count -= removed;
+        function->total -= MIN(removed, function->total);
+        arena_list_remove(&record->targets, (size_t)(call - record->targets.items));
+    }
+    if (record->count == 0)
+        arena_list_remove(&function->records, (size_t)(record - function->records.items));
+}
+
+uint64_t function_profile_entry_estimate(const struct function_profile *function)
+{
+    return function->head ?: (function->records.count > 0 ? function->records.items[0].count : 0) ?: function->total > 0;
+}
+
+void function_profile_update_total(struct function_profile *function)
+{
+    function->total = 0;
+    vector_each (record, &function->records)
+        function->total += record->count;
+    vector_each (inlinee, &function->inlinees) {
+        function_profile_update_total(inlinee->profile);
+        function->total += inlinee->profile->total;
+    }
 }
 
 void function_profile_cover_calls(struct function_profile *function)
@@ -64,38 +139,29 @@ void function_profile_cover_calls(struct function_profile *function)
     }
 }
 
-/* Returns whether the function itself stays. */
-static bool drop_ambiguous(struct function_profile *function)
-{
-    size_t kept = 0;
-    vector_each (inlinee, &function->inlinees)
-        if (drop_ambiguous(inlinee->profile))
-            function->inlinees.items[kept++] = *inlinee;
-    function->inlinees.count = kept;
-    return !text_starts_with(function->name, "__cxx_global_var_init") &&
-           !text_starts_with(function->name, "__tls_init");
-}
-
-void sample_profile_drop_ambiguous(struct sample_profile *profile)
-{
-    size_t kept = 0;
-    vector_each (function, &profile->functions)
-        if (drop_ambiguous(*function))
-            profile->functions.items[kept++] = *function;
-    profile->functions.count = kept;
-}
-
 static int compare_targets(const void *left, const void *right)
 {
     const struct call_target *a = left, *b = right;
     return COMPARE(b->count, a->count) ?: strcmp(a->name, b->name);
 }
 
+int function_profile_compare_names(const struct function_profile *a, const struct function_profile *b)
+{
+    for (size_t i = 0; i < MIN(a->context.count, b->context.count); i++) {
+        struct frame ours = a->context.items[i], theirs = b->context.items[i];
+        int order =
+            (ours.name == theirs.name ? 0 : strcmp(ours.name, theirs.name)) ?: COMPARE(ours.location, theirs.location);
+        if (order != 0)
+            return order;
+    }
+    return COMPARE(a->context.count, b->context.count) ?: strcmp(a->name, b->name);
+}
+
 static int compare_functions(const void *left, const void *right)
 {
     const struct function_profile *a = *(struct function_profile *const *)left,
                                   *b = *(struct function_profile *const *)right;
-    return COMPARE(b->total, a->total) ?: strcmp(a->name, b->name);
+    return COMPARE(b->total, a->total) ?: function_profile_compare_names(a, b);
 }
 
 static void sort_targets(struct function_profile *function)
@@ -116,5 +182,6 @@ void sample_profile_freeze(struct sample_profile *profile)
 void sample_profile_free(struct sample_profile *profile)
 {
     vector_free(&profile->functions);
+    vector_free(&profile->symbols);
     arena_free(&profile->arena);
 }

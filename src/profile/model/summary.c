@@ -1,7 +1,7 @@
 #include "profile/model/summary.h"
 
+#include "base/names.h"
 #include "base/sort.h"
-#include "base/table.h"
 
 static const uint32_t cutoffs[SUMMARY_CUTOFF_COUNT] = {10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
                                                        800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
@@ -22,11 +22,28 @@ static void add_counts(struct summary *summary, struct table *frequencies, const
         table_slot(frequencies, struct frequency, record->count)->records++;
     }
     vector_each (inlinee, &function->inlinees)
-        add_counts(summary, frequencies, inlinee->profile);
+        if (!(inlinee->profile->attributes & ATTRIBUTE_DUPLICATED))
+            add_counts(summary, frequencies, inlinee->profile);
+}
+
+static void merge_by_name(struct sample_profile *merged, const struct sample_profile *profile)
+{
+    CLEANUP(names_free) struct names names = {0};
+    vector_each (function, &profile->functions) {
+        size_t number = names_add(&names, (*function)->name, strlen((*function)->name));
+        if (number == merged->functions.count)
+            vector_push(&merged->functions, function_profile_new(&merged->arena, (*function)->name));
+        function_profile_merge(&merged->arena, merged->functions.items[number], *function);
+    }
 }
 
 struct summary summary_compute(const struct sample_profile *profile)
 {
+    CLEANUP(sample_profile_free) struct sample_profile merged = {0};
+    if (profile->has_contexts) {
+        merge_by_name(&merged, profile);
+        profile = &merged;
+    }
     struct summary summary = {.function_count = profile->functions.count};
     CLEANUP(table_free) struct table frequencies = {0};
     vector_each (function, &profile->functions) {
@@ -52,4 +69,22 @@ struct summary summary_compute(const struct sample_profile *profile)
         summary.entries[i] = entry;
     }
     return summary;
+}
+
+static uint64_t smallest_at(const struct summary *summary, uint64_t cutoff)
+{
+    size_t i = 0;
+    while (i + 1 < SUMMARY_CUTOFF_COUNT && cutoffs[i] < cutoff)
+        i++;
+    return summary->entries[i].smallest;
+}
+
+struct thresholds summary_thresholds(const struct sample_profile *profile, const struct llvm_settings *settings)
+{
+    struct summary summary = summary_compute(profile);
+    return (struct thresholds){
+        .cold = settings->cold_count != UNSET ? settings->cold_count : smallest_at(&summary, settings->cold_cutoff),
+        .hot = settings->hot_count != UNSET ? settings->hot_count : smallest_at(&summary, settings->hot_cutoff),
+        .top = smallest_at(&summary, CUTOFF_SCALE / 10),
+    };
 }

@@ -1,4 +1,4 @@
-/* A binary with the readers that building a profile needs. */
+/* A binary with the readers that counting and building need. */
 #pragma once
 
 #include "disasm/code.h"
@@ -18,4 +18,6 @@ MUST_USE struct error *program_open(struct program *program, struct input_file *
 MUST_USE struct error *program_read_source(struct source_map *map, struct program *program, struct source_query query);
 /* The code from the nearest symbol at or below `address` to the next; empty if there is no such symbol. */
 struct interval program_symbol_extent(const struct program *program, uint64_t address);
+/* Whether the code can run straight from the instruction at `from` to the one at `to`. */
+bool program_can_run(const struct program *program, struct code_reader *reader, uint64_t from, uint64_t to);
 void program_close(struct program *program);

@@ -1,4 +1,4 @@
-#include "profile/build/program.h"
+#include "profile/count/program.h"
 
 struct error *program_open(struct program *program, struct input_file *file, const char *debug_folder,
                            const struct workers *workers)
@@ -33,6 +33,23 @@ struct interval program_symbol_extent(const struct program *program, uint64_t ad
         return (struct interval){0};
     uint64_t end = next < symbols->count ? MIN(symbols->items[next].start, region->end) : region->end;
     return (struct interval){symbols->items[next - 1].start, end};
+}
+
+bool program_can_run(const struct program *program, struct code_reader *reader, uint64_t from, uint64_t to)
+{
+    /* The kernel turns calls and jumps into no-ops as it boots, so there only leaving the function is impossible. */
+    bool is_patched = binary_is_patched(&program->binary);
+    if (is_patched && to >= program_symbol_extent(program, from).end)
+        return false;
+    while (from < to) {
+        struct instruction instruction = code_at(reader, from);
+        bool leaves = instruction_is_call(instruction.kind) || instruction.kind == INSTRUCTION_JUMP ||
+                      instruction.kind == INSTRUCTION_RETURN;
+        if (instruction.length == 0 || (leaves && !is_patched))
+            return false;
+        from += instruction.length;
+    }
+    return from == to && code_at(reader, to).length > 0;
 }
 
 void program_close(struct program *program)

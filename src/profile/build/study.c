@@ -1,0 +1,69 @@
+#include "profile/build/study.h"
+
+void study_begin(struct study *study, struct program *program, const struct counts *counts,
+                 const struct llvm_settings *settings)
+{
+    const struct binary *binary = &program->binary;
+    *study = (struct study){
+        .program = program,
+        .settings = settings,
+        .counts = counts,
+        .execution = execution_from_counts(counts, program),
+        .uses_probes = !settings->ignores_probes && probes_are_present(binary),
+        .is_flow_sensitive = symbols_find(binary_symbol_image(binary), "__llvm_fs_discriminator__", NULL),
+    };
+    struct code_reader reader = code_reader(&program->code, 0);
+    execution_cover(&study->coverage, &study->execution.flat.runs, &reader);
+}
+
+static struct error *read_probes(struct study *study)
+{
+    const struct binary *binary = &study->program->binary;
+    if (!symbols_are_present(binary_symbol_image(binary)))
+        return error_hint(error_new(binary->path, "has no symbol table, and its pseudo probes are placed by symbol"),
+                          "give the unstripped binary, or name the file with its symbols: --debug-binary=FILE");
+    AUTO_VECTOR struct symbols functions = {0};
+    vector_each (piece, &study->catalog.pieces)
+        for (size_t i = vector_count_up_to(&binary->symbols, start, piece->start - 1);
+             i < binary->symbols.count && binary->symbols.items[i].start < piece->end; i++)
+            vector_push(&functions, binary->symbols.items[i]);
+    TRY(probes_read(&study->probes, binary, &functions));
+    if (study->probes.nodes.count == 0)
+        return error_hint(error_new(binary->path, "has pseudo probes, but none in the code that ran"),
+                          "build all of it with -fpseudo-probe-for-profiling, or add --use-dwarf-correlation");
+    return NULL;
+}
+
+struct error *study_read_source(struct study *study)
+{
+    const struct llvm_settings *settings = study->settings;
+    AUTO_VECTOR struct intervals wanted = {0};
+    vector_each (context, &study->counts->contexts)
+        if (!context->frame.name && study->counts->has_contexts)
+            intervals_add(&wanted, context->frame.location, context->frame.location + 1);
+    struct catalog_request request = {
+        .flow = &study->execution.flat,
+        .wanted = &wanted,
+        .wants_all = settings->fills_all_functions || settings->lists_symbols,
+        .uses_symbols = study->uses_probes && settings->uses_symbols,
+    };
+    TRY(catalog_build(&study->catalog, study->program, request));
+    if (study->uses_probes) {
+        study->provenance.producer = "";
+        return read_probes(study);
+    }
+    return provenance_check(&study->provenance, study->program, &study->catalog.source, &study->coverage);
+}
+
+struct context_limits study_address_limits(const struct study *study)
+{
+    return (struct context_limits){study->settings->contexts.longest_recursion, study->settings->address_depth};
+}
+
+void study_free(struct study *study)
+{
+    execution_free(&study->execution);
+    vector_free(&study->coverage);
+    catalog_free(&study->catalog);
+    probes_free(&study->probes);
+}

@@ -1,0 +1,103 @@
+#include "profile/count/counts.h"
+
+void counts_merge(struct counts *counts)
+{
+    vector_sort_by(&counts->traces, contexts, source, end, target);
+    vector_add_up_equals(&counts->traces, count);
+    vector_sort_by(&counts->hits, address);
+    vector_add_up_equals(&counts->hits, count);
+    counts->merged_count = counts->traces.count + counts->hits.count;
+    vector_each (trace, &counts->traces)
+        counts->has_runs |= is_inside(trace->target) && is_inside(trace->end);
+}
+
+void counts_add(struct counts *counts, const struct counts *more)
+{
+    AUTO_FREE uint32_t *renumbered = memory_zeroed(more->contexts.count + 1, sizeof *renumbered);
+    for (size_t number = 1; number <= more->contexts.count; number++) {
+        struct path path = paths_at(&more->contexts, number);
+        if (path.frame.name)
+            path.frame.name = names_intern(&counts->names, path.frame.name, strlen(path.frame.name));
+        renumbered[number] = paths_extend(&counts->contexts, renumbered[path.outer], path.frame);
+    }
+    vector_each (trace, &more->traces) {
+        vector_push(&counts->traces, *trace);
+        vector_last(&counts->traces)->branch_context = renumbered[trace->branch_context];
+        vector_last(&counts->traces)->run_context = renumbered[trace->run_context];
+    }
+    vector_append(&counts->hits, more->hits.items, more->hits.count);
+    counts->has_contexts |= more->has_contexts;
+    /* Thousands of hosts mostly repeat each other, so memory need not grow with their number. */
+    if (counts->traces.count + counts->hits.count > 4 * counts->merged_count)
+        counts_merge(counts);
+}
+
+struct scale {
+    unsigned __int128 count, weight;
+};
+
+/* What was seen at all never rounds to "never ran". */
+static uint64_t scaled(uint64_t weight, struct scale scale)
+{
+    return scale.weight ? (uint64_t)((weight * scale.count + scale.weight / 2) / scale.weight) ?: 1 : 1;
+}
+
+void counts_apply_weights(struct counts *counts)
+{
+    struct scale traces = {0}, hits = {0};
+    vector_each (trace, &counts->traces)
+        traces = (struct scale){traces.count + trace->count, traces.weight + trace->weight};
+    vector_each (trace, &counts->traces)
+        trace->count = scaled(trace->weight, traces);
+    vector_each (hit, &counts->hits)
+        hits = (struct scale){hits.count + hit->count, hits.weight + hit->weight};
+    vector_each (hit, &counts->hits)
+        hit->count = scaled(hit->weight, hits);
+}
+
+uint64_t counts_sample_count(const struct counts *counts)
+{
+    uint64_t sum = 0;
+    vector_each (hit, &counts->hits)
+        sum += hit->count;
+    return sum;
+}
+
+void counts_free(struct counts *counts)
+{
+    vector_free(&counts->traces);
+    vector_free(&counts->hits);
+    paths_free(&counts->contexts);
+    names_free(&counts->names);
+    *counts = (struct counts){0};
+}
+
+void flow_merge(struct flow *flow)
+{
+    vector_sort_by(&flow->runs, to, from, context);
+    vector_add_up_equals(&flow->runs, count);
+    vector_sort_by(&flow->branches, to, from, context);
+    vector_add_up_equals(&flow->branches, count);
+}
+
+static struct ties take_ties(struct ties *rest, uint64_t context)
+{
+    struct ties part = {.items = rest->items};
+    for (; rest->count > 0 && rest->items->context == context; rest->items++, rest->count--)
+        part.count++;
+    return part;
+}
+
+uint64_t flow_take_context(struct flow *rest, struct flow *part)
+{
+    uint64_t context = MIN(rest->runs.count ? rest->runs.items->context : UINT64_MAX,
+                           rest->branches.count ? rest->branches.items->context : UINT64_MAX);
+    *part = (struct flow){take_ties(&rest->runs, context), take_ties(&rest->branches, context)};
+    return context;
+}
+
+void flow_free(struct flow *flow)
+{
+    vector_free(&flow->runs);
+    vector_free(&flow->branches);
+}

@@ -1,0 +1,53 @@
+#include "profile/count/extract.h"
+
+static void add_trace(struct counts *counts, const struct targets *targets, uint32_t target, struct trace trace)
+{
+    trace.source = targets_address(targets, target, (uint32_t)trace.source);
+    trace.target = targets_address(targets, target, (uint32_t)trace.target);
+    trace.end = targets_address(targets, target, (uint32_t)trace.end);
+    if (is_inside(trace.source) || is_inside(trace.target))
+        vector_push(&counts->traces, trace);
+}
+
+/* A context ends at the binary's edge. */
+static void extract_steps(struct counts *counts, const struct targets *targets, const struct pooled_event *event,
+                          uint32_t target)
+{
+    AUTO_FREE uint32_t *contexts = memory_zeroed(event->contexts.count + 1, sizeof *contexts);
+    for (size_t number = 1; number <= event->contexts.count; number++) {
+        struct path path = paths_at(&event->contexts, number);
+        uint64_t call = targets_address(targets, target, (uint32_t)path.frame.location);
+        if (is_inside(call))
+            contexts[number] = paths_extend(&counts->contexts, contexts[path.outer], (struct frame){NULL, call});
+    }
+    table_each (struct step_slot, step, &event->steps) {
+        struct trace trace = trace_key_positions(step->key);
+        trace.run_context = trace.run_context == LOST_CONTEXT ? EMPTY_PATH : contexts[trace.run_context];
+        trace.branch_context = contexts[step->branch_context];
+        trace.count = step->count;
+        trace.weight = step->weight;
+        add_trace(counts, targets, target, trace);
+    }
+    counts->has_contexts = counts->traces.count > 0;
+}
+
+struct counts extract_counts(const struct census *census, const struct pooled_event *event, uint32_t target)
+{
+    struct counts counts = {0};
+    extract_steps(&counts, &census->targets, event, target);
+    table_each (struct trace_slot, slot, &event->traces) {
+        struct trace trace = trace_key_positions(slot->key);
+        trace.count = slot->count;
+        trace.weight = slot->weight;
+        add_trace(&counts, &census->targets, target, trace);
+    }
+    table_each (struct hit_slot, slot, &event->hits) {
+        struct hit hit = {targets_address(&census->targets, target, slot->key), slot->count, slot->weight};
+        if (is_inside(hit.address))
+            vector_push(&counts.hits, hit);
+    }
+    if (target < event->by_target.count)
+        counts_add(&counts, &event->by_target.items[target]);
+    counts_merge(&counts);
+    return counts;
+}
