@@ -35,12 +35,24 @@ def profgen(name: str, binary: str, case: str) -> Row:
     )
 
 
+def contexts(name: str, recording: str, binary: str, options: str = "") -> Row:
+    """The peer gets ready-made text. Its output differs, as it drops samples in prologues and epilogues."""
+    stem = recording.split(".")[0]
+    return Row(name, stem, f"pgen {recording} {binary} {options} -o ours",
+               f"llvm-profgen-22 --perfscript={stem}.script --binary={binary} {options} --output=theirs", "")
+
+
 ROWS = [
     profgen("js", "js", "js"),
     profgen("js-arm", "js-arm", "js-arm"),
     profgen("js-gcc", "js-gcc", "js-gcc"),
     profgen("gold", "gold", "gold"),
     profgen("gold-short", "gold", "gold"),
+    contexts("js-cs", "js-cs.data", "js-cs"),
+    contexts("js-cs-lines", "js-cs.data", "js-cs", "--use-dwarf-correlation"),
+    contexts("js-cs-script", "js-cs.script", "js-cs"),
+    contexts("gold-probes", "gold-probes.data", "gold-probes"),
+    contexts("gold-cs-lines", "gold-cs.data", "gold"),
     Row(
         "js-piped",
         "js-stored",

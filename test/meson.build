@@ -30,6 +30,8 @@ foreach name : [
   'branches',
   'cli',
   'containers',
+  'contexts',
+  'counts_files',
   'disasm',
   'events',
   'layers',
@@ -38,6 +40,7 @@ foreach name : [
   'matching',
   'profile',
   'property',
+  'script',
   'timeline',
 ]
   program = executable(
@@ -58,7 +61,7 @@ environment += {
   'PGEN_TEST_CACHE': get_option('test_cache') != '' ? get_option('test_cache') : meson.current_build_dir() / 'cache',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
-foreach name : python.found() ? ['debug_info', 'decoder', 'peer', 'perf'] : []
+foreach name : python.found() ? ['contexts', 'debug_info', 'decoder', 'peer', 'perf'] : []
   test(
     name,
     python,

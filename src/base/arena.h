@@ -7,6 +7,7 @@ struct arena {
     struct arena_block *blocks;
     char *next;
     size_t left, block_size;
+    void *outgrown[16]; /* the old space of lists, linked, by the logarithm of its size */
 };
 
 /* Zeroed, and aligned to 8 bytes. */
@@ -20,7 +21,8 @@ void arena_free(struct arena *arena);
 
 #define arena_new(arena, type) ((type *)arena_allocate(arena, sizeof(type)))
 
-/* A small array that grows inside an arena. Its capacity is its count, rounded up to a power of two. */
+/* A small array that grows inside an arena. Its capacity is its count, rounded up to a power of two.
+ * When it grows it moves, and its old space is used again. */
 #define ARENA_LIST(type) \
     struct { \
         typeof(type) *items; \
@@ -28,6 +30,9 @@ void arena_free(struct arena *arena);
     }
 
 void *arena_open_gap(struct arena *arena, void *items, size_t count, size_t index, size_t item_size);
+
+/* Room for `new_count` items, with the first `count` as they were. */
+void *arena_make_room(struct arena *arena, void *items, size_t count, size_t new_count, size_t item_size);
 
 #define arena_list_insert(arena, list, index, ...) \
     do { \

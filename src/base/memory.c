@@ -3,7 +3,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 static void (*exhaustion_handler)(void) = abort;
 
@@ -48,6 +50,16 @@ char *memory_printf(const char *format, ...)
 void memory_free_pointer(void *pointer_to_pointer)
 {
     free(*(void **)pointer_to_pointer);
+}
+
+void *memory_aligned(size_t size)
+{
+    enum { CACHE_LINES = 128, HUGE_PAGE_SIZE = 2 << 20 };
+    size_t alignment = size > HUGE_PAGE_SIZE / 2 ? HUGE_PAGE_SIZE : CACHE_LINES;
+    void *memory = checked(aligned_alloc(alignment, roundup(size, alignment)));
+    if (alignment == HUGE_PAGE_SIZE)
+        madvise(memory, MAX(size / HUGE_PAGE_SIZE, 1) * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+    return memset(memory, 0, size);
 }
 
 void *memory_map(size_t size)

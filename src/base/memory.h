@@ -23,6 +23,9 @@ static inline __attribute__((always_inline)) void memory_prefetch(const void *ba
     __builtin_prefetch((const void *)((uintptr_t)base + offset)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* Zeroed, on cache lines of its own and, if it is large, on huge pages, which spare page faults and TLB misses. */
+__attribute__((returns_nonnull)) void *memory_aligned(size_t size);
+
 /* Zeroed pages straight from the kernel: only those that are touched cost anything. */
 __attribute__((returns_nonnull)) void *memory_map(size_t size);
 void memory_unmap(void *pages, size_t size);

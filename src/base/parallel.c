@@ -93,8 +93,5 @@ unsigned parallel_cpu_count(void)
 
 void *parallel_allocate(const struct workers *workers, size_t size)
 {
-    void *states = aligned_alloc(128, workers->count * size);
-    if (!states)
-        memory_exhausted();
-    return memset(states, 0, workers->count * size);
+    return memory_aligned(workers->count * size);
 }

@@ -1,26 +1,12 @@
 #include "base/table.h"
 
-#include <sys/mman.h>
-
-enum { FIRST_CAPACITY = 64, SPARSE_UP_TO = 1 << 15, CACHE_LINE = 64, HUGE_PAGE_SIZE = 2 << 20 };
+enum { FIRST_CAPACITY = 64, SPARSE_UP_TO = 1 << 15 };
 
 /* A mispredicted second probe costs more than an empty slot, until the table outgrows the cache. */
 static bool is_full(const struct table *table)
 {
     size_t capacity = table->mask + 1;
     return table->count >= (capacity <= SPARSE_UP_TO ? capacity / 4 : capacity / 2);
-}
-
-/* Random probes of a large table would miss the TLB on small pages. */
-static char *allocate_slots(size_t size)
-{
-    size_t alignment = size > HUGE_PAGE_SIZE / 2 ? HUGE_PAGE_SIZE : CACHE_LINE, padded = roundup(size, alignment);
-    char *slots = aligned_alloc(alignment, padded);
-    if (!slots)
-        memory_exhausted();
-    if (alignment == HUGE_PAGE_SIZE)
-        madvise(slots, MAX(size / HUGE_PAGE_SIZE, 1) * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
-    return memset(slots, 0, size);
 }
 
 ALWAYS_INLINE char *claim_slot(struct table *table, const void *key, size_t key_size)
@@ -43,7 +29,7 @@ ALWAYS_INLINE void *add(struct table *table, const void *key, size_t key_size, s
         struct table old = *table;
         size_t capacity = old.slots ? (old.mask + 1) * (old.mask < SPARSE_UP_TO / 2 ? 4 : 2) : FIRST_CAPACITY;
         *table =
-            (struct table){allocate_slots((capacity + 1) * slot_size), capacity - 1, .slot_size = (uint32_t)slot_size};
+            (struct table){memory_aligned((capacity + 1) * slot_size), capacity - 1, .slot_size = (uint32_t)slot_size};
         for (void *slot = NULL; (slot = table_next(&old, slot, key_size, slot_size));)
             memcpy(claim_slot(table, slot, key_size), slot, slot_size);
         free(old.slots);

@@ -45,6 +45,8 @@ ALWAYS_INLINE size_t table_hash(const struct table *table, const void *key, size
 ALWAYS_INLINE void table_prefetch(const struct table *table, size_t hash, size_t slot_size)
 {
     memory_prefetch(table->slots, (hash & table->mask) * slot_size);
+    if (!powerof2(slot_size)) /* it may span two cache lines */
+        memory_prefetch(table->slots, ((hash & table->mask) + 1) * slot_size - 1);
 }
 
 ALWAYS_INLINE void *table_probe(const struct table *table, const void *key, size_t key_size, size_t slot_size,

@@ -19,6 +19,7 @@ struct binary {
     const char *package_path;         /* its .dwp file, if the user named one */
     VECTOR(struct code_section) code; /* by address */
     struct symbols symbols;           /* in code */
+    const struct section *unwind_index; /* or NULL */
     bool has_separate_dwarf;
     bool is_kernel; /* vmlinux */
 };
@@ -31,6 +32,9 @@ void binary_close(struct binary *binary);
 
 const struct image *binary_debug_image(const struct binary *binary);
 const struct image *binary_symbol_image(const struct binary *binary);
+
+/* Where the function that holds `address` starts, or 0. It goes by the unwind table, which stripping keeps. */
+uint64_t binary_function_start(const struct binary *binary, uint64_t address);
 
 /* The kernel rewrites its own code and its modules' at load time, so the file does not say what ran. */
 static inline bool binary_is_patched(const struct binary *binary)

@@ -31,7 +31,7 @@ struct description {
 
 struct probe_reader {
     struct probes *probes;
-    struct table starts;
+    struct table starts, functions;
     uint64_t address;
 };
 
@@ -105,9 +105,8 @@ static bool find_start(struct probe_reader *reader, struct cursor cursor)
     uint64_t guid = cursor_u64(&cursor), probe_count = cursor_uleb(&cursor);
     cursor_uleb(&cursor);
     struct stored_probe first = probe_count > 0 ? read_stored(&cursor) : (struct stored_probe){0};
-    struct start_slot *start =
-        table_find(&reader->starts, struct start_slot, first.flags & FLAG_SENTINEL ? first.address : guid);
-    if (!start)
+    struct start_slot *start = table_find(&reader->starts, struct start_slot, first.flags & FLAG_SENTINEL ? first.address : guid);
+    if (!start || !table_find(&reader->functions, struct start_slot, guid))
         return false;
     reader->address = start->addresses.items[MIN(start->used, start->addresses.count - 1)];
     start->used++;
@@ -138,11 +137,13 @@ static bool name_nodes(struct probes *probes, struct cursor cursor)
     return !cursor.failed;
 }
 
-struct error *probes_read(struct probes *probes, const struct binary *binary, const struct symbols *functions)
+struct error *probes_read(struct probes *probes, const struct binary *binary, const struct string_vector *names, const struct symbols *symbols)
 {
     *probes = (struct probes){0};
     struct probe_reader reader = {.probes = probes};
-    vector_each (symbol, functions) {
+    vector_each (name, names)
+        table_slot(&reader.functions, struct start_slot, guid_of(*name, strlen(*name)));
+    vector_each (symbol, symbols) {
         struct start_slot *start =
             table_slot(&reader.starts, struct start_slot, guid_of(symbol->name, strlen(symbol->name)));
         arena_list_insert(&probes->names, &start->addresses, start->addresses.count, symbol->start);
@@ -157,6 +158,7 @@ struct error *probes_read(struct probes *probes, const struct binary *binary, co
             cursor = skip_node(cursor);
     }
     table_free(&reader.starts);
+    table_free(&reader.functions);
     input_file_release(&binary->image.file, nodes);
     if (cursor.failed || !name_nodes(probes, cursor_over(descriptions)))
         return image_damaged(&binary->image, "pseudo probes");

@@ -39,15 +39,18 @@ void callchain_read(struct u64_vector *frames, const struct sample *sample, cons
     uint64_t owner = 0, wanted = of_kernel ? MARKER_KERNEL : MARKER_USER;
     bool is_deferred = false;
     for (struct cursor chain = sample->callchain; cursor_left(&chain) >= 8;) {
-        uint64_t address = cursor_u64(&chain);
+        vector_reserve(frames, cursor_left(&chain) / 8);
+        uint64_t *next = frames->items + frames->count, address = 0;
+        while (cursor_left(&chain) >= 8 && (address = cursor_u64(&chain)) < FIRST_MARKER) {
+            *next = address;
+            next += owner ? owner == wanted : address >> 63 == of_kernel; /* text has no markers */
+        }
+        frames->count = (size_t)(next - frames->items);
+        owner = address;
         if (address == MARKER_DEFERRED && !is_deferred) {
             chain = deferred_frames(recording, cursor_u64(&chain), chain.big_endian);
             owner = MARKER_USER;
             is_deferred = true;
-        } else if (address >= FIRST_MARKER) {
-            owner = address;
-        } else if (owner ? owner == wanted : address >> 63 == of_kernel) { /* text has no markers */
-            vector_push(frames, address);
         }
     }
 }

@@ -10,7 +10,7 @@
 #include "base/scanner.h"
 #include "perfdata/script.h"
 
-enum { NEAR = 4096 };
+enum { NEAR = 4096, ADDRESS_WIDTH = 16 };
 
 struct parse {
     struct u64_vector restarts; /* the offsets of frames that follow a blank line; first, for AUTO_VECTOR */
@@ -47,15 +47,18 @@ static bool read_pid(struct parse *parse, struct cursor word)
     return true;
 }
 
-/* "400540" could be either, and indentation does not survive every editor. */
-static bool is_address_not_count(const struct parse *parse, uint64_t address, bool is_indented)
+/* "400540" could be either. perf pads an address to 16 columns, but that does not survive every editor. */
+static bool is_address_not_count(const struct parse *parse, uint64_t address, size_t width, bool is_indented)
 {
+    if (width >= ADDRESS_WIDTH || address >> 32)
+        return true;
     bool has_mappings = timeline_at(&parse->recording->owners, 0, parse->sample->time).regions;
     return has_mappings ? owner_of(parse, address) != NULL : is_indented && address >= NEAR;
 }
 
 static void read_other_line(struct parse *parse, struct cursor line)
 {
+    const uint8_t *start = line.at;
     bool is_indented = scanner_is_space(*line.at), is_first = parse->space->count == 0;
     struct cursor word = scanner_word(&line), marked = line;
     bool has_more = cursor_left(&line) > 0;
@@ -69,7 +72,7 @@ static void read_other_line(struct parse *parse, struct cursor line)
         while (cursor_left(&line) > 0 && !read_pid(parse, scanner_word(&line)))
             ;
     } else if (is_first && read_whole(word, 10, &count) && scanner_is_done(&line) &&
-               !is_address_not_count(parse, address, is_indented)) {
+               !is_address_not_count(parse, address, (size_t)(word.end - start), is_indented)) {
         parse->sample->repeats = count;
     } else {
         if (parse->is_after_blank && !is_first)

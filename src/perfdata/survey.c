@@ -56,10 +56,16 @@ static void note_record(struct findings *findings, const struct record *record, 
 static const uint8_t *walk(struct batch batch, const uint8_t *limit, struct findings *findings)
 {
     const uint8_t *first = batch.records.at;
+    size_t previous_size = 0;
     for (struct record record; batch.records.at < limit;) {
         uint64_t position = batch.position + (uint64_t)(batch.records.at - first);
         if (!record_next(&batch.records, &record))
             break;
+        /* Call chains make sizes vary, so the guess that record_next() makes may be a line or two off. */
+        size_t size = RECORD_HEADER_SIZE + cursor_left(&record.body);
+        for (size_t offset = 0; size != previous_size && offset <= 256; offset += 64)
+            memory_prefetch(batch.records.at, 3 * size - 128 + offset);
+        previous_size = size;
         if (record.type == RECORD_SAMPLE)
             findings->samples++;
         else

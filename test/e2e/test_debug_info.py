@@ -123,16 +123,17 @@ class DebugInfo(Case):
         )
         self.assertRegex(profile, r"(?m)^step:\d+:\d+\n 2: 2036\n")
 
-    def test_folded_functions_keep_the_lines_of_the_one_that_was_kept(self):
+    @cases({"clang": f"{CLANG} -fuse-ld=lld", "gcc": "gcc -O2 -fno-ipa-icf -fno-ipa-pure-const -fuse-ld=gold"})
+    def folded_functions_have_the_lines_of_one_of_them_with(self, compiler):
         (self.folder / "twins.c").write_text(
             "__attribute__((noinline)) int first(int x)\n{\n    return x * 77;\n}\n\n\n"
             "__attribute__((noinline)) int second(int x)\n{\n    return x * 77;\n}\n"
             "int main(void)\n{\n    volatile int x = 0;\n    for (int i = 0; i < 9999; i++)\n"
             "        x = first(x) + second(x);\n}\n"
         )
-        self.run_here(f"{CLANG} -g -fuse-ld=lld {GC} -Wl,--icf=all twins.c -o app")
+        self.run_here(f"{compiler} -g {GC} -Wl,--icf=all twins.c -o app")
         self.run_here(f"{SIMPMU} out=app.data branches=31 -- ./app")
-        self.assertRegex(self.pgen(), r"(?m)^first:\d+:\d+\n 2: 19998\n(?! )")
+        self.assertRegex(self.pgen(), r"(?m)^first:\d+:\d+\n( 1: \d+\n)? 2: 19998\n( 3: 19998\n)?(?! )")
 
     def test_line_tables_alone_are_too_thin(self):
         self.use(recorded(f"clang-22 -O2 -gline-tables-only {VECTORS} -o app"))

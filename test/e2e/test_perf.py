@@ -74,6 +74,11 @@ class RealPerf(Case):
         self.run_here(f"{CLANG} -g -O0 {PROGRAMS}/processes.c -o app")
         self.assert_refused("app.data app", message)
 
+    def test_without_ids_the_file_that_ran_tells_another_build_from_it(self):
+        self.run_here(f"{RECORD} -z -o app.data {WORK}")
+        self.run_here(f"mkdir other && {CLANG} -g -Wl,--build-id=0x1234 {PROGRAMS}/processes.c -o other/app")
+        self.assert_refused("app.data other/app", "its build id is 1234")
+
     def test_a_killed_perf(self):
         self.run_here(f"{RECORD} -m 2 -o app.data sh -c '{WORK}; kill -KILL $PPID'", check=False)
         result = self.run_here(f"{PGEN} app.data app --format=text -o -")

@@ -19,3 +19,12 @@ static inline void make_profile(struct program *program, const struct counts *co
         &product, &(struct order){&(struct options){.llvm = default_llvm_settings}, program, counts, NULL}));
     product_free(&product);
 }
+
+static inline struct program *open_toy(void)
+{
+    static struct program toy;
+    struct input_file file;
+    if (!toy.workers && (!input_file_try(&file, "toy") || program_open(&toy, &file, NULL, &one_worker)))
+        abort();
+    return &toy;
+}

@@ -1,18 +1,9 @@
-/* Any bytes as a recording of ./toy: through `show`, and on to a profile. */
+/* Any bytes as a recording of ./toy, binary or text: through `show`, and on to a profile. */
 #include "cli/closing.h"
 #include "cli/show_recording.h"
 #include "fuzz.h"
 #include "profile/build/fit.h"
 #include "profile/count/choice.h"
-
-static struct program *open_toy(void)
-{
-    static struct program toy;
-    struct input_file file;
-    if (!toy.workers && (!input_file_try(&file, "toy") || program_open(&toy, &file, NULL, &one_worker)))
-        abort();
-    return &toy;
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -23,6 +23,7 @@ TEST(write_seeds)
             (struct storage){i & 1 ? PIPE : PLAIN_FILE, i & 2 ? 81 + (i & 4) / 2 : 0, .is_big_endian = i & 4,
                              .extra_fields = i & 8 ? PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_READ | PERF_SAMPLE_RAW : 0});
     }
+    toy_write("toy", (struct toy){.build_id = "12345678"});
     toy_write("elf/toy", (struct toy){.offset = 0x80, .build_id = "12345678"});
     assert_int_equal(run("cp -r . \"$SEEDS\"").status, 0);
 }

@@ -32,6 +32,7 @@ struct given_event {
 struct given_mapping {
     int pid;
     uint64_t time, start, size, offset;
+    uint64_t inode;
     bool has_offset_0, has_start_0, is_data;
     const char *path, *build_id;
 };

@@ -151,6 +151,7 @@ static uint16_t encode_mapping(struct encoder *out, const struct given_record *r
     bool has_id = mapping->build_id && !out->storage.has_old_mmaps;
     if (!out->storage.has_old_mmaps) {
         char identity[24] = {0};
+        memcpy(identity + 8, &mapping->inode, 8);
         if (has_id) {
             identity[0] = (char)strlen(mapping->build_id);
             memcpy(identity + 4, mapping->build_id, (size_t)identity[0]);

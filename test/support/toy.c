@@ -80,9 +80,9 @@ static void put_lines(struct buffer *out, struct toy toy)
     PUT(out, 0, 9, DW_LNE_set_address);
     buffer_u64(out, toy.address);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (rows[i][0] == TOY_COUNT_DOWN) {
+        if (rows[i][0] == TOY_COUNT_DOWN || rows[i][0] == TOY_CALL) {
             struct buffer operand = {0};
-            buffer_uleb(&operand, toy.latch_discriminator);
+            buffer_uleb(&operand, rows[i][0] == TOY_CALL ? toy.call_discriminator : toy.latch_discriminator);
             PUT(out, 0, (uint8_t)(operand.count + 1), DW_LNE_set_discriminator);
             buffer_bytes(out, operand.items, operand.count);
             vector_free(&operand);

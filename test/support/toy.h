@@ -38,7 +38,7 @@ struct toy {
     uint64_t address, offset; /* of the code */
     const char *build_id;     /* its bytes */
     const char *leaf_name;
-    uint32_t latch_discriminator;
+    uint32_t latch_discriminator, call_discriminator;
     unsigned extra_inline_depth; /* square() inlines itself so many times */
     uint64_t code_size;          /* what the segment claims */
     uint64_t inflated_size;      /* .debug_info claims to be compressed, and this large */

@@ -43,6 +43,9 @@ TEST(bad_usage_is_status_2)
         {"a.data toy --pid=1,", "not '1,'"},
         {"a.data toy --format=pdf", "there are: extbinary, text"},
         {"a.data toy --json", "pgen show"},
+        {"a.data toy --use-offset=maybe", "takes 0 or 1"},
+        {"a.data toy -show-disassembly-only", "--show-disassembly-only is not supported"},
+        {"toy --llvm-sample-profile=old.prof", "--llvm-sample-profile is not supported"},
         {"show", "show takes one"},
     };
     write_laps();
@@ -146,4 +149,20 @@ TEST(a_long_run_on_a_terminal_shows_a_bar_and_erases_it)
             .out;
     assert_contains(out, "\rreading  [");
     assert_contains(out, "\r\033[K2,000 samples");
+}
+
+TEST(the_command_line_of_llvm_profgen)
+{
+    static const char *const spellings[] = {
+        "--binary=toy --perfdata=a.data --output=out --format=text",
+        "-binary toy -pd a.data -o=out -format text -trim-cold-profile=false --use-md5=0",
+    };
+    write_laps();
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        assert_laps(run("rm -f out; pgen %s; cat out", spellings[i]).out, 1000);
+    assert_string_equal(run("pgen --binary=toy --pd=a.data -o out --show-density --profile-density-cutoff-hot=100000").out,
+                        "Functions with density >= 1000.0 account for 10.00% total sample counts.\n");
+    assert_contains(run("pgen toy a.data --profile-density-threshold=2000").err, "record 3.0 times as long");
+    assert_lacks(run("pgen --help").out, "csspgo");
+    assert_contains(run("pgen --help-hidden").out, "--csspgo-preinliner");
 }

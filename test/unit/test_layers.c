@@ -32,6 +32,7 @@ TEST(each_library_stays_in_its_module)
 {
     assert_string_equal(offenders(".", "<(gelf|libelf|dwarf)", "^./elf/"), "");
     assert_string_equal(offenders(".", "<capstone", "^./disasm/"), "");
+    assert_string_equal(offenders(".", "<md5", "^./base/guid.c"), "");
     assert_string_equal(offenders(".", "<xxhash", "^./base/table.h"), "");
     assert_string_equal(offenders(".", "<(zstd|libdeflate)", "^./base/compression.c"), "");
 }

@@ -238,3 +238,26 @@ TEST(a_module_is_relocated_and_found_by_either_kind_of_name)
         assert_string_equal(strchr(profile, '\n'), "\n 0: 7\n");
     }
 }
+
+TEST(jit_code_in_the_hole_that_a_library_left_is_not_that_library)
+{
+    run("mv toy libtoy.so");
+    add_event((struct given_event){.branch_filter = ANY_BRANCH});
+    add_mapping((struct given_mapping){.size = 0x40000, .path = "/lib/libtoy.so"});
+    add_laps(1, (struct given_sample){0});
+    add_mapping((struct given_mapping){.path = "//anon"});
+    add_laps(2, (struct given_sample){0});
+    write_recording("a.data", (struct storage){0});
+    assert_laps(convert("a.data libtoy.so").out, 1);
+}
+
+TEST(an_idle_binary_among_several_gets_a_line_and_no_profile)
+{
+    toy_write("idle", (struct toy){.is_another_build = true});
+    add_usual_start();
+    add_laps(2, (struct given_sample){0});
+    write_recording("a.data", (struct storage){0});
+    struct outcome outcome = run("pgen a.data idle toy --format=text && cat *.prof");
+    assert_laps(outcome.out, 2);
+    assert_contains(outcome.err, "no profile for idle, which is not in the recording");
+}

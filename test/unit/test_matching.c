@@ -134,3 +134,17 @@ TEST(a_truncated_binary)
     run("truncate -s -100 toy");
     assert_refused("a.data toy", "damaged or cut short", "build it again");
 }
+
+TEST(a_file_replaced_while_perf_ran_is_another_build)
+{
+    toy_write("toy", (struct toy){.build_id = ID});
+    add_event((struct given_event){.branch_filter = ANY_BRANCH});
+    add_build_id("/usr/local/bin/toy", ID);
+    for (int i = 0; i < 2; i++) {
+        add_mapping((struct given_mapping){PID + i, .inode = 50 + (uint64_t)i});
+        add_laps(1U << i, (struct given_sample){.pid = PID + i});
+    }
+    struct outcome outcome = convert_stored((struct storage){0});
+    assert_laps(outcome.out, 2);
+    assert_contains(outcome.err, "33% in toy (replaced)");
+}

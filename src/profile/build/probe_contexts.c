@@ -7,13 +7,13 @@
 struct node_slot {
     uint32_t key; /* a probe node */
     struct context_node *context;
-    bool is_filled;
 };
 
 struct probe_context_builder {
     struct context_tree *tree;
     const struct study *study;
     struct tail_calls tail_calls;
+    struct function_profile **zeros; /* by probe node */
     struct frames calls;   /* the addresses of the context at hand */
     struct table nodes;    /* under that context */
     struct frames callers; /* the calls, expanded for code in `piece` */
@@ -74,16 +74,26 @@ static struct body_record *record_of(struct probe_context_builder *builder, stru
     return function_profile_record(&builder->tree->arena, profile, location_make(id, discriminator));
 }
 
+/* A probe with a count of 0 did not run, while one with no record may have been optimized away. */
+static const struct function_profile *zeros_of(struct probe_context_builder *builder, uint32_t index)
+{
+    const struct probes *probes = &builder->study->probes;
+    const struct probe_node *node = &probes->nodes.items[index];
+    if (!builder->zeros[index]) {
+        builder->zeros[index] = function_profile_new(&builder->tree->arena, node->name);
+        for (size_t i = node->first_probe; i < node->first_probe + node->probe_count; i++)
+            record_of(builder, builder->zeros[index], probes->by_node.items[i].id, probes->by_node.items[i].discriminator);
+    }
+    return builder->zeros[index];
+}
+
 static void count_block(struct probe_context_builder *builder, const struct probe *probe, uint64_t count)
 {
     const struct probes *probes = &builder->study->probes;
     const struct probe_node *node = &probes->nodes.items[probe->node];
     struct node_slot *slot = context_of(builder, probe);
     struct function_profile *profile = slot->context->profile;
-    /* A probe with a count of 0 did not run; one with no record may have been optimized away. */
-    for (size_t i = node->first_probe; !slot->is_filled && i < node->first_probe + node->probe_count; i++)
-        record_of(builder, profile, probes->by_node.items[i].id, probes->by_node.items[i].discriminator);
-    slot->is_filled = true;
+    function_profile_owe_zeros(&builder->tree->arena, profile, zeros_of(builder, probe->node));
     record_of(builder, profile, probe->id, probe->discriminator)->count += count;
     profile->total += count;
     if (probe->id != ENTRY_PROBE)
@@ -109,14 +119,30 @@ static void count_call(struct probe_context_builder *builder, const struct tie *
                              callee->callee_name, branch->count);
 }
 
-void probe_contexts_build(struct context_tree *tree, const struct study *study, const struct named_flow *named)
+struct worker_tree {
+    struct context_tree tree;
+} PER_WORKER;
+
+struct probe_job {
+    const struct study *study;
+    const struct named_flow *named;
+    struct worker_tree *trees;
+};
+
+/* Neighbouring contexts share their callers, so trees built from runs of them hardly overlap. */
+static void build_share(void *argument, size_t index, unsigned worker)
 {
-    struct probe_context_builder builder = {.tree = tree, .study = study};
+    const struct probe_job *job = argument;
+    const struct study *study = job->study;
+    const struct named_flow *named = job->named;
+    struct context_tree *tree = &job->trees[index].tree;
+    AUTO_FREE struct function_profile **zeros = memory_zeroed(study->probes.nodes.count, sizeof *zeros);
+    struct probe_context_builder builder = {.tree = tree, .study = study, .zeros = zeros};
     if (study->settings->infers_tail_calls)
-        builder.tail_calls = tail_calls_find(study);
-    struct code_reader reader = code_reader(&study->program->code, 0);
+        builder.tail_calls = tail_calls_find(study, worker);
+    struct code_reader reader = code_reader(&study->program->code, worker);
     const struct probe *probes = study->probes.by_address.items;
-    for (struct flow rest = named->flow, part; !flow_is_empty(&rest);) {
+    for (struct flow rest = flow_share(&named->flow, index, study->program->workers->count), part; !flow_is_empty(&rest);) {
         paths_unfold(&named->contexts, flow_take_context(&rest, &part), &builder.calls);
         builder.has_callers = false;
         table_clear(&builder.nodes);
@@ -136,4 +162,13 @@ void probe_contexts_build(struct context_tree *tree, const struct study *study, 
     vector_free(&builder.addresses);
     vector_free(&builder.frames);
     vector_free(&builder.coverage);
+}
+
+void probe_contexts_build(struct context_tree *tree, const struct study *study, const struct named_flow *named)
+{
+    const struct workers *workers = study->program->workers;
+    AUTO_FREE struct worker_tree *trees = parallel_allocate(workers, sizeof *trees);
+    parallel_each(workers, workers->count, build_share, &(struct probe_job){study, named, trees});
+    for (unsigned i = 0; i < workers->count; i++)
+        context_tree_absorb(tree, &trees[i].tree);
 }

@@ -45,34 +45,64 @@ void probe_stack_append(struct frames *frames, const struct probes *probes, uint
     }
 }
 
-static void measure_piece(struct inline_sizes *sizes, const struct catalog_piece *piece, enum discriminator_use use,
-                          struct frames *stack)
+struct measurer {
+    struct inline_sizes sizes;
+    struct frames stack;
+    size_t share, share_count;
+} PER_WORKER;
+
+struct measure_job {
+    const struct study *study;
+    struct measurer *measurers;
+};
+
+/* The tree of sizes branches first by the innermost function, so sharing those out makes trees that do not overlap. */
+static bool is_ours(const struct measurer *measurer, const char *name)
+{
+    return hash_bytes(name, strlen(name)) % measurer->share_count == measurer->share;
+}
+
+static void measure_piece(struct measurer *measurer, const struct catalog_piece *piece, enum discriminator_use use)
 {
     AUTO_FREE uint64_t *by_scope = memory_zeroed(piece->source->scopes.count, sizeof *by_scope);
     for (const struct source_span *span, *end = catalog_spans(piece, &span); span < end; span++)
         by_scope[span->scope] += span->size;
     for (uint32_t scope = 0; scope < piece->source->scopes.count; scope++) {
-        if (by_scope[scope] == 0)
+        if (by_scope[scope] == 0 || !is_ours(measurer, piece->source->scopes.items[scope].name))
             continue;
-        stack->count = 0;
-        source_stack_append(stack, piece->source, scope, 0, 0, use);
-        inline_sizes_add(sizes, stack, by_scope[scope]);
+        measurer->stack.count = 0;
+        source_stack_append(&measurer->stack, piece->source, scope, 0, 0, use);
+        inline_sizes_add(&measurer->sizes, &measurer->stack, by_scope[scope]);
     }
+}
+
+static void measure_share(void *argument, size_t index, unsigned worker)
+{
+    (void)worker;
+    const struct measure_job *job = argument;
+    const struct study *study = job->study;
+    struct measurer *measurer = &job->measurers[index];
+    measurer->share = index;
+    measurer->share_count = study->program->workers->count;
+    vector_each (piece, &study->catalog.pieces)
+        if (study->catalog.functions.items[piece->function].is_touched)
+            measure_piece(measurer, piece, study->uses_probes ? DISCRIMINATORS_AS_PROBES : DISCRIMINATORS_WHOLE);
+    /* A copy that was optimized away has probes but no instructions, and so costs nothing. */
+    for (uint32_t node = 0; node < study->probes.nodes.count; node++) {
+        if (study->probes.nodes.items[node].probe_count == 0 || !is_ours(measurer, study->probes.nodes.items[node].name))
+            continue;
+        measurer->stack.count = 0;
+        append_whole_probe_stack(&measurer->stack, &study->probes, node, 0);
+        inline_sizes_add(&measurer->sizes, &measurer->stack, 0);
+    }
+    vector_free(&measurer->stack);
 }
 
 void stacks_measure(struct inline_sizes *sizes, const struct study *study)
 {
-    AUTO_VECTOR struct frames stack = {0};
-    const struct catalog *catalog = &study->catalog;
-    vector_each (piece, &catalog->pieces)
-        if (catalog->functions.items[piece->function].is_touched)
-            measure_piece(sizes, piece, study->uses_probes ? DISCRIMINATORS_AS_PROBES : DISCRIMINATORS_WHOLE, &stack);
-    /* A copy that was optimized away has probes but no instructions, and so costs nothing. */
-    for (uint32_t node = 0; node < study->probes.nodes.count; node++) {
-        if (study->probes.nodes.items[node].probe_count == 0)
-            continue;
-        stack.count = 0;
-        append_whole_probe_stack(&stack, &study->probes, node, 0);
-        inline_sizes_add(sizes, &stack, 0);
-    }
+    const struct workers *workers = study->program->workers;
+    AUTO_FREE struct measurer *measurers = parallel_allocate(workers, sizeof *measurers);
+    parallel_each(workers, workers->count, measure_share, &(struct measure_job){study, measurers});
+    for (unsigned i = 0; i < workers->count; i++)
+        context_tree_absorb(&sizes->tree, &measurers[i].sizes.tree);
 }

@@ -22,12 +22,16 @@ static struct error *read_probes(struct study *study)
     if (!symbols_are_present(binary_symbol_image(binary)))
         return error_hint(error_new(binary->path, "has no symbol table, and its pseudo probes are placed by symbol"),
                           "give the unstripped binary, or name the file with its symbols: --debug-binary=FILE");
-    AUTO_VECTOR struct symbols functions = {0};
+    AUTO_VECTOR struct symbols symbols = {0};
     vector_each (piece, &study->catalog.pieces)
         for (size_t i = vector_count_up_to(&binary->symbols, start, piece->start - 1);
              i < binary->symbols.count && binary->symbols.items[i].start < piece->end; i++)
-            vector_push(&functions, binary->symbols.items[i]);
-    TRY(probes_read(&study->probes, binary, &functions));
+            vector_push(&symbols, binary->symbols.items[i]);
+    AUTO_VECTOR struct string_vector names = {0};
+    vector_each (function, &study->catalog.functions)
+        if (function->is_touched)
+            vector_push(&names, function->name);
+    TRY(probes_read(&study->probes, binary, &names, &symbols));
     if (study->probes.nodes.count == 0)
         return error_hint(error_new(binary->path, "has pseudo probes, but none in the code that ran"),
                           "build all of it with -fpseudo-probe-for-profiling, or add --use-dwarf-correlation");

@@ -24,10 +24,10 @@ static uint64_t function_at(const struct study *study, uint64_t address)
     return piece ? piece->function : NO_FUNCTION;
 }
 
-struct tail_calls tail_calls_find(const struct study *study)
+struct tail_calls tail_calls_find(const struct study *study, unsigned worker)
 {
     struct flow found = {0};
-    struct code_reader reader = code_reader(&study->program->code, 0);
+    struct code_reader reader = code_reader(&study->program->code, worker);
     vector_each (branch, &study->execution.flat.branches) {
         enum instruction_kind kind = code_at(&reader, branch->from).kind;
         if (kind != INSTRUCTION_JUMP && kind != INSTRUCTION_INDIRECT_JUMP)

@@ -11,7 +11,7 @@ struct tail_calls {
     struct arena arena;
 };
 
-struct tail_calls tail_calls_find(const struct study *study);
+struct tail_calls tail_calls_find(const struct study *study, unsigned worker);
 /* Appends the addresses of the jumps that led from the call at `call` to the function that holds `address`. */
 void tail_calls_append(struct tail_calls *tail_calls, struct frames *frames, uint64_t call, uint64_t address);
 void tail_calls_free(struct tail_calls *tail_calls);

@@ -3,6 +3,7 @@
 /* In bytes. The hardware's own prefetching stops at the end of each page. */
 enum { PREFETCH_DISTANCE = 2048 };
 enum { BATCH_SIZE = 32 };
+#define ALL_OUTSIDE (OUTSIDE | (uint64_t)OUTSIDE << 32)
 
 /* Some Intel CPUs report the newest branch twice. Only a backward branch can really follow itself. */
 static bool has_doubled_top(struct branch_stack stack, struct view view)
@@ -57,21 +58,24 @@ ALWAYS_INLINE size_t translate_in(struct translation *translation, size_t limit,
     for (size_t i = 0; i < stack.count; i++) {
         struct branch_entry entry = branch_stack_at(stack, i);
         memory_prefetch(stack.entries, i * sizeof entry + PREFETCH_DISTANCE);
-        if (__builtin_expect((entry.flags & BRANCH_SPECULATION) == BRANCH_WRONG_PATH, 0))
+        if (__builtin_expect((entry.flags & BRANCH_SPECULATION) == BRANCH_WRONG_PATH, 0)) {
+            translation->left_out->wrong_path++;
             continue; /* it never retired, so its neighbours did follow each other */
+        }
         uint32_t source = position_of(entry.source, view, only_window);
         struct trace_key key = trace_key_make(source, position_of(entry.target, view, only_window), end);
         if (hashes) {
             hashes[count] = table_hash(&traces, &key, sizeof key);
             table_prefetch(&traces, hashes[count], sizeof(struct trace_slot));
         }
-        keys[count++] = key;
+        keys[count] = key;
+        /* A trace that is all elsewhere changes no context, and leaving it out can spare a sample the unwinding. */
+        count += hashes || key.branch != ALL_OUTSIDE || end > OUTSIDE;
         end = source & end_mask;
     }
     translation->end = end;
     translation->rest = (struct branch_stack){stack.entries + stack.count * sizeof(struct branch_entry),
                                               translation->rest.count - stack.count};
-    translation->left_out->wrong_path += stack.count - count;
     return count;
 }
 

@@ -36,8 +36,16 @@ static uint64_t steady_period(struct period_sums periods)
     return variance <= most_deviation * most_deviation ? (uint64_t)(periods.sum / periods.count) : 0;
 }
 
-static void pool_steps(struct pooled_event *pool, const struct unwinder *unwinder, uint64_t steady)
+static void pool_steps(struct pooled_event *pool, struct unwinder *unwinder, uint64_t steady)
 {
+    if (!pool->steps.slots && unwinder->steps.slots) {
+        pool->steps = unwinder->steps;
+        pool->contexts = unwinder->contexts;
+        unwinder->steps = (struct table){0};
+        unwinder->contexts = (struct paths){0};
+        table_each (struct step_slot, step, &pool->steps)
+            step->weight = steady ? step->count * steady : step->weight;
+    }
     AUTO_FREE uint32_t *renumbered = memory_zeroed(unwinder->contexts.count + 1, sizeof *renumbered);
     for (size_t number = 1; number <= unwinder->contexts.count; number++) {
         struct path path = paths_at(&unwinder->contexts, number);
@@ -48,7 +56,7 @@ static void pool_steps(struct pooled_event *pool, const struct unwinder *unwinde
         struct step_slot sum = {
             trace_key_in_context(step->key, context == LOST_CONTEXT ? context : renumbered[context]), step->count,
             steady ? step->count * steady : step->weight,
-            step->branch_context == LOST_CONTEXT ? EMPTY_PATH : renumbered[step->branch_context]};
+            step->branch_context == LOST_CONTEXT ? LOST_CONTEXT : renumbered[step->branch_context]};
         struct step_slot *slot = table_slot(&pool->steps, struct step_slot, sum.key);
         sum.count += slot->count;
         sum.weight += slot->weight;

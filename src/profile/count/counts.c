@@ -96,6 +96,25 @@ uint64_t flow_take_context(struct flow *rest, struct flow *part)
     return context;
 }
 
+/* How many of the ties belong to the shares before `index`. */
+static size_t share_start(const struct flow *flow, const struct ties *ties, size_t index, size_t count)
+{
+    if (index == 0 || index == count || flow->runs.count == 0)
+        return index == 0 ? 0 : ties->count;
+    return vector_count_up_to(ties, context, flow->runs.items[flow->runs.count * index / count].context);
+}
+
+static struct ties share_of(const struct flow *flow, const struct ties *ties, size_t index, size_t count)
+{
+    size_t first = share_start(flow, ties, index, count), end = share_start(flow, ties, index + 1, count);
+    return first < end ? (struct ties){.items = ties->items + first, .count = end - first} : (struct ties){0};
+}
+
+struct flow flow_share(const struct flow *flow, size_t index, size_t count)
+{
+    return (struct flow){share_of(flow, &flow->runs, index, count), share_of(flow, &flow->branches, index, count)};
+}
+
 void flow_free(struct flow *flow)
 {
     vector_free(&flow->runs);

@@ -69,6 +69,8 @@ void counts_free(struct counts *counts);
 void flow_merge(struct flow *flow);
 /* Splits off the runs and branches of the lowest context in `rest`, as a view. Returns that context. */
 uint64_t flow_take_context(struct flow *rest, struct flow *part);
+/* One of `count` views that hold whole contexts, and about as many runs each. */
+struct flow flow_share(const struct flow *flow, size_t index, size_t count);
 void flow_free(struct flow *flow);
 
 static inline bool flow_is_empty(const struct flow *flow)

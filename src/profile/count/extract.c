@@ -23,7 +23,7 @@ static void extract_steps(struct counts *counts, const struct targets *targets, 
     table_each (struct step_slot, step, &event->steps) {
         struct trace trace = trace_key_positions(step->key);
         trace.run_context = trace.run_context == LOST_CONTEXT ? EMPTY_PATH : contexts[trace.run_context];
-        trace.branch_context = contexts[step->branch_context];
+        trace.branch_context = step->branch_context == LOST_CONTEXT ? EMPTY_PATH : contexts[step->branch_context];
         trace.count = step->count;
         trace.weight = step->weight;
         add_trace(counts, targets, target, trace);

@@ -3,7 +3,7 @@
 #include "perfdata/callchain.h"
 
 /* Each look-up needs the result of the one before, so only those of different samples can overlap. */
-enum { LANE_COUNT = 8 };
+enum { LANE_COUNT = 16 };
 
 struct lane {
     VECTOR(struct trace_key) keys;
@@ -17,6 +17,17 @@ struct known_frame {
     uint32_t return_position, context;
 };
 
+struct frame_slot {
+    uint64_t key; /* a context, then a return position */
+    uint32_t context;
+};
+
+struct kind_slot {
+    uint32_t key;
+    bool is_known, is_code;
+    uint8_t kind;
+};
+
 struct call_slot {
     uint32_t key, call;
 };
@@ -27,6 +38,7 @@ struct unwinder_state {
     size_t lane_count;
     struct u64_vector chain;
     VECTOR(struct known_frame) last_chain;
+    struct table frames, kinds;
     struct table calls; /* by the position that they return to */
 };
 
@@ -154,7 +166,19 @@ void unwinder_flush(struct unwinder *unwinder)
     unwinder->state->lane_count = 0;
 }
 
-/* The chain holds return addresses, after the leaf. One that follows no call is junk, and so are those outside it. */
+/* A return address that follows no call is junk, and so are those outside it. */
+static uint32_t add_frame(struct unwinder *unwinder, uint32_t outer, uint32_t position)
+{
+    uint32_t call = call_before(unwinder->state, position), context = outer;
+    if (call == NO_ADDRESS)
+        context = EMPTY_PATH;
+    else if (call != OUTSIDE || innermost_call(unwinder, outer) != OUTSIDE)
+        context = enter(unwinder, outer, call);
+    table_slot(&unwinder->state->frames, struct frame_slot, outer | (uint64_t)position << 32)->context = context;
+    return context;
+}
+
+/* The chain holds return addresses, after the leaf. */
 static uint32_t context_of_chain(struct unwinder *unwinder, struct view view)
 {
     struct unwinder_state *state = unwinder->state;
@@ -166,15 +190,22 @@ static uint32_t context_of_chain(struct unwinder *unwinder, struct view view)
             context = state->last_chain.items[depth].context;
             continue;
         }
-        uint32_t call = call_before(state, position);
-        if (call == NO_ADDRESS)
-            context = EMPTY_PATH;
-        else if (call != OUTSIDE || innermost_call(unwinder, context) != OUTSIDE)
-            context = enter(unwinder, context, call);
+        const struct frame_slot *known = table_find(&state->frames, struct frame_slot, context | (uint64_t)position << 32);
+        context = known ? known->context : add_frame(unwinder, context, position);
         state->last_chain.count = depth;
         vector_push(&state->last_chain, (struct known_frame){position, context});
     }
     return context;
+}
+
+static struct kind_slot kind_at(struct unwinder_state *state, uint32_t position)
+{
+    struct kind_slot *slot = table_slot(&state->kinds, struct kind_slot, position);
+    if (!slot->is_known) {
+        struct spot spot = spot_at(state, position);
+        *slot = (struct kind_slot){position, true, spot.program, spot.program ? (uint8_t)code_at(&spot.reader, spot.address).kind : 0};
+    }
+    return *slot;
 }
 
 /* While a function sets up or takes down its frame, following frame pointers skips its caller. */
@@ -182,23 +213,22 @@ static uint32_t mend_leaf(struct unwinder *unwinder, uint32_t context, uint32_t 
 {
     enum { LONGEST_PROLOGUE = 8 }; /* endbr64, push, and the start of mov */
     struct unwinder_state *state = unwinder->state;
-    struct spot leaf = spot_at(state, leaf_position);
+    struct kind_slot at_leaf = kind_at(state, leaf_position);
     uint32_t caller = innermost_call(unwinder, context);
-    if (!leaf.program) /* the leaf is one of a run of frames elsewhere */
-        return caller == OUTSIDE && context != EMPTY_PATH ? (uint32_t)paths_at(&unwinder->contexts, context).outer
-                                                          : context;
-    if (leaf_position - newest.target < LONGEST_PROLOGUE && caller != newest.source) {
-        struct spot source = spot_at(state, (uint32_t)newest.source);
-        if (source.program && instruction_is_call(code_at(&source.reader, source.address).kind))
-            return enter(unwinder, context, (uint32_t)newest.source);
-    }
-    if (code_at(&leaf.reader, leaf.address).kind != INSTRUCTION_RETURN || caller == OUTSIDE)
+    if (!at_leaf.is_code) /* the leaf is one of a run of frames elsewhere */
+        return caller == OUTSIDE && context != EMPTY_PATH ? (uint32_t)paths_at(&unwinder->contexts, context).outer : context;
+    if (leaf_position - newest.target < LONGEST_PROLOGUE && caller != newest.source &&
+        instruction_is_call(kind_at(state, (uint32_t)newest.source).kind))
+        return enter(unwinder, context, (uint32_t)newest.source);
+    if (at_leaf.kind != INSTRUCTION_RETURN || caller == OUTSIDE)
         return context;
-    struct spot call = spot_at(state, caller);
+    struct spot leaf = spot_at(state, leaf_position), call = spot_at(state, caller);
     struct instruction instruction = code_decode(&call.reader, call.address);
-    struct interval function = program_symbol_extent(leaf.program, leaf.address);
+    if (!leaf.program || !call.program)
+        return context;
+    uint64_t start = binary_function_start(&leaf.program->binary, leaf.address);
     bool calls_another =
-        instruction.kind == INSTRUCTION_CALL && function.start < function.end && instruction.target != function.start;
+        instruction.kind == INSTRUCTION_CALL && start != 0 && instruction.target != start;
     return calls_another ? EMPTY_PATH : context;
 }
 
@@ -236,6 +266,8 @@ void unwinder_free(struct unwinder *unwinder)
             vector_free(&state->lanes[i].keys);
         vector_free(&state->chain);
         vector_free(&state->last_chain);
+        table_free(&state->frames);
+        table_free(&state->kinds);
         table_free(&state->calls);
         free(state);
     }

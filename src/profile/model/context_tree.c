@@ -80,8 +80,8 @@ void context_node_frames(const struct context_node *node, struct frames *frames)
     frames_reverse(frames);
 }
 
-/* `node` is in no tree. Returns what stands for it under `parent`. */
-static struct context_node *graft(struct context_tree *tree, struct context_node *parent, struct context_node *node)
+/* `node` is in no tree. Returns what stands for it under `parent`. Merging passes on the attributes in `kept`. */
+static struct context_node *graft(struct context_tree *tree, struct context_node *parent, struct context_node *node, uint32_t kept)
 {
     struct context_node *twin = context_node_find_child(parent, node->location, node->guid);
     if (!twin) {
@@ -90,7 +90,7 @@ static struct context_node *graft(struct context_tree *tree, struct context_node
     }
     if (twin->profile && node->profile) {
         function_profile_merge(&tree->arena, twin->profile, node->profile);
-        twin->profile->attributes |= node->profile->attributes & ATTRIBUTE_SHOULD_INLINE;
+        twin->profile->attributes |= node->profile->attributes & kept;
     } else if (node->profile) {
         twin->profile = node->profile;
         twin->is_chosen = node->is_chosen;
@@ -99,7 +99,7 @@ static struct context_node *graft(struct context_tree *tree, struct context_node
     node->parent = NULL;
     node->profile = NULL;
     vector_each (child, &node->children)
-        graft(tree, twin, child->node);
+        graft(tree, twin, child->node, kept);
     return twin;
 }
 
@@ -109,7 +109,15 @@ struct context_node *context_tree_promote(struct context_tree *tree, struct cont
     size_t index = vector_count_up_to(&node->parent->children, order, order_of(node->location, node->guid)) - 1;
     arena_list_remove(&node->parent->children, index);
     node->location = 0;
-    return graft(tree, &tree->root, node);
+    return graft(tree, &tree->root, node, ATTRIBUTE_SHOULD_INLINE);
+}
+
+void context_tree_absorb(struct context_tree *tree, struct context_tree *other)
+{
+    arena_adopt(&tree->arena, &other->arena);
+    vector_each (child, &other->root.children)
+        graft(tree, &tree->root, child->node, UINT32_MAX);
+    context_tree_free(other);
 }
 
 void context_tree_credit_call(struct context_tree *tree, struct context_node *callee, uint64_t count)

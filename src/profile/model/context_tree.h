@@ -19,6 +19,8 @@ struct context_node {
     ARENA_LIST(struct context_child) children;
     struct context_node *successor; /* the node that took over its profile */
     bool is_chosen;                 /* for inlining */
+    bool has_size; /* in a tree of sizes */
+    uint32_t size;
 };
 
 struct context_nodes {
@@ -52,6 +54,8 @@ struct context_nodes context_tree_list(const struct context_tree *tree);
 void context_node_frames(const struct context_node *node, struct frames *frames);
 /* Forgets the callers of `node`: it and all below it merge into its function's top-level context, which is returned. */
 struct context_node *context_tree_promote(struct context_tree *tree, struct context_node *node);
+/* Adds all of `other`, which is freed. */
+void context_tree_absorb(struct context_tree *tree, struct context_tree *other);
 /* Adds to the counts at the call of `callee` in its parent, as if so many calls had been seen. */
 void context_tree_credit_call(struct context_tree *tree, struct context_node *callee, uint64_t count);
 void context_tree_free(struct context_tree *tree);

@@ -11,17 +11,21 @@ static bool drop_ambiguous(struct function_profile *function)
            !text_starts_with(function->name, "__tls_init");
 }
 
-static void conclude(struct sample_profile *profile)
-{
-    vector_keep_if(function, &profile->functions, drop_ambiguous(*function));
-    sample_profile_freeze(profile);
-}
-
 static void mark_preinlined(struct function_profile *function)
 {
     function->attributes |= ATTRIBUTE_SHOULD_INLINE;
     vector_each (inlinee, &function->inlinees)
         mark_preinlined(inlinee->profile);
+}
+
+static void conclude(struct sample_profile *profile, const struct llvm_settings *settings)
+{
+    vector_keep_if(function, &profile->functions, drop_ambiguous(*function));
+    vector_each (function, &profile->functions)
+        if (settings->marks_preinlined)
+            mark_preinlined(*function);
+    profile->is_preinlined |= settings->marks_preinlined;
+    sample_profile_freeze(profile);
 }
 
 void finish_flat(struct sample_profile *profile, const struct llvm_settings *settings)
@@ -30,15 +34,12 @@ void finish_flat(struct sample_profile *profile, const struct llvm_settings *set
         function_profile_cover_calls(*function);
         if (settings->updates_totals)
             function_profile_update_total(*function);
-        if (settings->marks_preinlined)
-            mark_preinlined(*function);
     }
-    profile->is_preinlined = settings->marks_preinlined;
     if (settings->trims_cold) {
         uint64_t cold = summary_thresholds(profile, settings).cold;
         vector_keep_if(function, &profile->functions, (*function)->total >= cold);
     }
-    conclude(profile);
+    conclude(profile, settings);
 }
 
 static void list_contexts(struct sample_profile *profile, const struct context_tree *tree, bool with_frames)
@@ -93,6 +94,14 @@ static void trim_cold(struct context_tree *tree, uint64_t hot, bool only_top_lev
             (*node)->profile = NULL;
 }
 
+static void settle_zeros(struct context_tree *tree)
+{
+    AUTO_VECTOR struct context_nodes nodes = context_tree_list(tree);
+    vector_each (node, &nodes)
+        if ((*node)->profile)
+            function_profile_settle_zeros(&tree->arena, (*node)->profile);
+}
+
 struct nesting {
     struct sample_profile *profile;
     struct table tops; /* by GUID */
@@ -104,42 +113,38 @@ struct top_slot {
     struct function_profile *function;
 };
 
-static struct function_profile *top_level(struct nesting *nesting, const struct context_node *node,
-                                          struct function_profile *own)
+/* The first profile of a function gives it its attributes. */
+static void add_to_top_level(struct nesting *nesting, const struct context_node *node, bool may_take)
 {
+    struct sample_profile *profile = nesting->profile;
     struct top_slot *slot = table_slot(&nesting->tops, struct top_slot, node->guid);
     if (!slot->function) {
-        slot->function = own ?: function_profile_new(&nesting->profile->arena, node->name);
-        vector_push(&nesting->profile->functions, slot->function);
+        slot->function = may_take ? node->profile : function_profile_new(&profile->arena, node->name);
+        slot->function->attributes = node->profile->attributes;
+        vector_push(&profile->functions, slot->function);
     }
-    return slot->function;
+    if (slot->function != node->profile)
+        function_profile_merge(&profile->arena, slot->function, node->profile);
 }
 
 /* Deepest first, each context becomes an inlinee of its caller. One whose caller has no profile goes to the top. */
 static void nest(struct nesting *nesting, const struct context_node *node)
 {
-    struct arena *arena = &nesting->profile->arena;
     vector_each (child, &node->children) {
         nest(nesting, child->node);
         struct function_profile *callee = child->node->profile;
-        if (!callee || context_node_is_top(child->node))
-            continue;
-        if (!node->profile || nesting->duplicates_inlinees)
-            function_profile_merge(arena, top_level(nesting, child->node, NULL), callee);
-        if (node->profile) {
+        if (callee && (!node->profile || nesting->duplicates_inlinees))
+            add_to_top_level(nesting, child->node, !node->profile);
+        if (callee && node->profile) {
             callee->attributes |= nesting->duplicates_inlinees ? ATTRIBUTE_DUPLICATED : 0;
-            function_profile_inline(arena, node->profile, child->node->location, callee);
+            function_profile_inline(&nesting->profile->arena, node->profile, child->node->location, callee);
         }
     }
 }
 
-static void nest_contexts(struct sample_profile *profile, const struct context_tree *tree,
-                          const struct llvm_settings *settings)
+static void nest_contexts(struct sample_profile *profile, const struct context_tree *tree, const struct llvm_settings *settings)
 {
     struct nesting nesting = {.profile = profile, .duplicates_inlinees = settings->duplicates_inlinees};
-    vector_each (top, &tree->root.children)
-        if (top->node->profile)
-            top_level(&nesting, top->node, top->node->profile);
     nest(&nesting, &tree->root);
     table_free(&nesting.tops);
 }
@@ -151,16 +156,19 @@ void finish_contexts(struct sample_profile *profile, struct context_tree *tree, 
     list_contexts(&all, tree, false);
     struct thresholds thresholds = summary_thresholds(&all, settings);
     profile->is_preinlined = settings->preinliner.is_on;
+    if (!settings->preinliner.uses_code_size) /* it then counts records */
+        settle_zeros(tree);
     if (profile->is_preinlined)
         preinliner_run(tree, sizes, thresholds, &settings->preinliner);
     if (settings->merges_cold == LEFT_OPEN ? !profile->is_preinlined : settings->merges_cold == TURNED_ON)
         merge_cold(tree, thresholds.hot, settings);
     else if (settings->trims_cold)
         trim_cold(tree, thresholds.hot, profile->is_preinlined);
+    settle_zeros(tree);
     if (settings->nests_contexts)
         nest_contexts(profile, tree, settings);
     else
         list_contexts(profile, tree, true);
     arena_adopt(&profile->arena, &tree->arena);
-    conclude(profile);
+    conclude(profile, settings);
 }

@@ -3,7 +3,7 @@
 
 #include "profile/model/context_tree.h"
 
-/* A tree that grows from callees to callers, with a size as each profile's total. Zeroed, it is empty. */
+/* A tree that grows from callees to callers, and has sizes for profiles. Zeroed, it is empty. */
 struct inline_sizes {
     struct context_tree tree;
 };

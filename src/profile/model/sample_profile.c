@@ -71,21 +71,63 @@ struct call_target *function_profile_find_call(const struct function_profile *fu
     return is_there ? &record->targets.items[index] : NULL;
 }
 
+/* Merges from the back, in place and in one pass. */
+static void merge_records(struct arena *arena, struct function_profile *function, const struct function_profile *more)
+{
+    size_t ours = 0, count = function->records.count;
+    vector_each (record, &more->records) {
+        while (ours < function->records.count && function->records.items[ours].location < record->location)
+            ours++;
+        count += ours == function->records.count || function->records.items[ours].location != record->location;
+    }
+    ours = function->records.count;
+    struct body_record *records = arena_make_room(arena, function->records.items, ours, count, sizeof *records);
+    function->records.items = records;
+    function->records.count = count;
+    for (size_t theirs = more->records.count; theirs-- > 0;) {
+        const struct body_record *record = &more->records.items[theirs];
+        while (ours > 0 && records[ours - 1].location > record->location)
+            records[--count] = records[--ours];
+        bool is_there = ours > 0 && records[ours - 1].location == record->location;
+        records[--count] = is_there ? records[--ours] : (struct body_record){.location = record->location};
+        records[count].count += record->count;
+        vector_each (target, &record->targets)
+            body_record_add_call(arena, &records[count], target->name, target->count);
+    }
+}
+
+void function_profile_owe_zeros(struct arena *arena, struct function_profile *function, const struct function_profile *zeros)
+{
+    enum { MOST_OWED = 16 };
+    vector_each (owed, &function->owed_zeros)
+        if (*owed == zeros)
+            return;
+    if (function->owed_zeros.count == MOST_OWED)
+        function_profile_settle_zeros(arena, function);
+    arena_list_insert(arena, &function->owed_zeros, function->owed_zeros.count, zeros);
+}
+
+void function_profile_settle_zeros(struct arena *arena, struct function_profile *function)
+{
+    vector_each (zeros, &function->owed_zeros)
+        merge_records(arena, function, *zeros);
+    function->owed_zeros.count = 0;
+}
+
 void function_profile_merge(struct arena *arena, struct function_profile *function, const struct function_profile *more)
 {
     function->total += more->total;
     function->head += more->head;
     function->checksum = function->checksum ?: more->checksum;
-    vector_each (record, &more->records) {
-        struct body_record *sum = function_profile_record(arena, function, record->location);
-        sum->count += record->count;
-        vector_each (target, &record->targets)
-            body_record_add_call(arena, sum, target->name, target->count);
+    merge_records(arena, function, more);
+    vector_each (zeros, &more->owed_zeros)
+        function_profile_owe_zeros(arena, function, *zeros);
+    vector_each (inlinee, &more->inlinees) {
+        size_t count_before = function->inlinees.count;
+        struct function_profile *sum = function_profile_inlinee(arena, function, inlinee->location, inlinee->profile->name);
+        sum->attributes = function->inlinees.count > count_before ? inlinee->profile->attributes : sum->attributes;
+        function_profile_merge(arena, sum, inlinee->profile);
     }
-    vector_each (inlinee, &more->inlinees)
-        function_profile_merge(arena,
-                               function_profile_inlinee(arena, function, inlinee->location, inlinee->profile->name),
-                               inlinee->profile);
 }
 
 void function_profile_inline(struct arena *arena, struct function_profile *function, uint64_t location,
@@ -115,7 +157,11 @@ void function_profile_inline(struct arena *arena, struct function_profile *funct
 
 uint64_t function_profile_entry_estimate(const struct function_profile *function)
 {
-    return function->head ?: (function->records.count > 0 ? function->records.items[0].count : 0) ?: function->total > 0;
+    const struct body_record *first = function->records.count > 0 ? function->records.items : NULL;
+    vector_each (zeros, &function->owed_zeros)
+        if (first && (*zeros)->records.items[0].location < first->location)
+            first = NULL;
+    return function->head ?: (first ? first->count : 0) ?: function->total > 0;
 }
 
 void function_profile_update_total(struct function_profile *function)

@@ -35,6 +35,8 @@ struct function_profile {
     ARENA_LIST(struct frame) context;       /* ending with itself, if contexts are not nested */
     ARENA_LIST(struct body_record) records; /* by location */
     ARENA_LIST(struct inlinee) inlinees;    /* by location, then name */
+    /* Profiles of zeros whose records it is to get. Most contexts are merged away, so that is put off until the end. */
+    ARENA_LIST(const struct function_profile *) owed_zeros;
 };
 
 struct sample_profile {
@@ -57,9 +59,11 @@ void body_record_add_call(struct arena *arena, struct body_record *record, const
 /* Only while building. NULL if there is none. */
 struct call_target *function_profile_find_call(const struct function_profile *function, uint64_t location,
                                                const char *name);
-/* Adds all of `more`'s counts, but not its attributes. */
+/* Adds all of `more`'s counts, but not its own attributes. */
 void function_profile_merge(struct arena *arena, struct function_profile *function,
                             const struct function_profile *more);
+void function_profile_owe_zeros(struct arena *arena, struct function_profile *function, const struct function_profile *zeros);
+void function_profile_settle_zeros(struct arena *arena, struct function_profile *function);
 /* Makes `callee` an inlinee, in place of the counts of the call. */
 void function_profile_inline(struct arena *arena, struct function_profile *function, uint64_t location,
                              const struct function_profile *callee);

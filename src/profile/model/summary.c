@@ -33,7 +33,10 @@ static void merge_by_name(struct sample_profile *merged, const struct sample_pro
         size_t number = names_add(&names, (*function)->name, strlen((*function)->name));
         if (number == merged->functions.count)
             vector_push(&merged->functions, function_profile_new(&merged->arena, (*function)->name));
-        function_profile_merge(&merged->arena, merged->functions.items[number], *function);
+        struct function_profile *sum = merged->functions.items[number];
+        sum->head += (*function)->head;
+        vector_each (record, &(*function)->records)
+            function_profile_record(&merged->arena, sum, record->location)->count += record->count;
     }
 }
 

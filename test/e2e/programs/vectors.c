@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef FIBONACCI_MASK
+#define FIBONACCI_MASK 7
+#endif
+
 enum { SIZE = 509 };
 
 static float xs[SIZE], ys[SIZE];
@@ -40,7 +44,7 @@ __attribute__((noinline)) static long step(long state, int operation)
     case 0: return helper(state);
     case 1: return state ^ 0x55;
     case 2: return elsewhere(state);
-    case 3: return fibonacci(state & 7);
+    case 3: return fibonacci(state & FIBONACCI_MASK);
     case 4: return state >> 1;
     default: return state + operation;
     }
