@@ -38,8 +38,13 @@ def profgen(name: str, binary: str, case: str) -> Row:
 def contexts(name: str, recording: str, binary: str, options: str = "") -> Row:
     """The peer gets ready-made text. Its output differs, as it drops samples in prologues and epilogues."""
     stem = recording.split(".")[0]
-    return Row(name, stem, f"pgen {recording} {binary} {options} -o ours",
-               f"llvm-profgen-22 --perfscript={stem}.script --binary={binary} {options} --output=theirs", "")
+    return Row(
+        name,
+        stem,
+        f"pgen {recording} {binary} {options} -o ours",
+        f"llvm-profgen-22 --perfscript={stem}.script --binary={binary} {options} --output=theirs",
+        "",
+    )
 
 
 ROWS = [

@@ -10,7 +10,9 @@ void *arena_allocate(struct arena *arena, size_t size)
 {
     size = roundup(size, 8UL);
     if (!arena->next || size > arena->left) {
-        arena->block_size = MIN(MAX(arena->block_size * (arena->block_size < SMALL_BLOCK_SIZE ? 4 : 16), FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
+        arena->block_size =
+            MIN(MAX(arena->block_size * (arena->block_size < SMALL_BLOCK_SIZE ? 4 : 16), FIRST_BLOCK_SIZE),
+                LARGEST_BLOCK_SIZE);
         arena->left = MAX(size, arena->block_size - sizeof(struct arena_block));
         struct arena_block *block = memory_aligned(sizeof *block + arena->left);
         block->older = arena->blocks;

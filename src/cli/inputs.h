@@ -6,7 +6,7 @@
 
 struct inputs {
     VECTOR(struct input_file)
-        recordings; /* and counts files; those on disk are left unmapped, as there may be thousands */
+    recordings; /* and counts files; those on disk are left unmapped, as there may be thousands */
     VECTOR(struct program *) programs;
     VECTOR(struct stat) identities; /* of every file that is read */
 };

@@ -1,5 +1,7 @@
 #include "disasm/code.h"
 
+#include <elf.h>
+
 #include "base/sort.h"
 
 enum { KIND_SHIFT = 4, LENGTH_MASK = 15 };
@@ -72,6 +74,13 @@ struct instruction code_at(struct code_reader *reader, uint64_t address)
     if (!known)
         return code_decode(reader, address);
     return (struct instruction){.length = known & LENGTH_MASK, .kind = (enum instruction_kind)(known >> KIND_SHIFT)};
+}
+
+bool code_is_locked(struct code_reader *reader, uint64_t address)
+{
+    const struct code_region *region = region_of(reader, address);
+    return region && (reader->code->machine == EM_X86_64 || reader->code->machine == EM_386) &&
+           region->bytes[address - region->start] == 0xf0;
 }
 
 /* x86 cannot be read backwards, but reading forwards from anywhere falls into step within a few instructions. */

@@ -33,6 +33,8 @@ bool code_contains(const struct code *code, uint64_t address);
 struct code_reader code_reader(const struct code *code, unsigned worker);
 /* The instruction that would start at `address`, without its target. Its length is 0 outside the code. */
 struct instruction code_at(struct code_reader *reader, uint64_t address);
+/* Whether the instruction at `address` starts with x86's `lock`. */
+bool code_is_locked(struct code_reader *reader, uint64_t address);
 /* The instruction that ends at `address`, or one of length 0. It needs no symbols. */
 struct instruction code_before(struct code_reader *reader, uint64_t address);
 /* As code_at(), but with the target, which is not remembered. */

@@ -113,7 +113,9 @@ uint64_t binary_function_start(const struct binary *binary, uint64_t address)
     enum { USUAL_ENCODINGS = 0x3b031b01, HEADER_SIZE = 12, PAIR_SIZE = 8 };
     struct cursor index = cursor_over(binary->unwind_index ? binary->unwind_index->bytes : (struct bytes){0});
     struct cursor pairs = cursor_ahead(index, HEADER_SIZE);
-    size_t low = 0, high = cursor_u32_at(index, 0) == USUAL_ENCODINGS ? MIN(cursor_u32_at(index, 8), cursor_left(&pairs) / PAIR_SIZE) : 0;
+    size_t low = 0, high = cursor_u32_at(index, 0) == USUAL_ENCODINGS
+                               ? MIN(cursor_u32_at(index, 8), cursor_left(&pairs) / PAIR_SIZE)
+                               : 0;
     uint64_t found = 0;
     while (low < high) {
         size_t middle = (low + high) / 2;

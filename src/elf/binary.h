@@ -16,9 +16,9 @@ struct binary {
     struct image image;
     struct image separate; /* has no `elf` unless there is a separate debug file */
     const char *debug_folder;
-    const char *package_path;         /* its .dwp file, if the user named one */
-    VECTOR(struct code_section) code; /* by address */
-    struct symbols symbols;           /* in code */
+    const char *package_path;           /* its .dwp file, if the user named one */
+    VECTOR(struct code_section) code;   /* by address */
+    struct symbols symbols;             /* in code */
     const struct section *unwind_index; /* or NULL */
     bool has_separate_dwarf;
     bool is_kernel; /* vmlinux */

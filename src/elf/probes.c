@@ -11,6 +11,8 @@
  */
 #include "elf/probes.h"
 
+#include <inttypes.h>
+
 #include "base/guid.h"
 #include "base/table.h"
 #include "elf/dwarf/source_map.h"
@@ -105,7 +107,8 @@ static bool find_start(struct probe_reader *reader, struct cursor cursor)
     uint64_t guid = cursor_u64(&cursor), probe_count = cursor_uleb(&cursor);
     cursor_uleb(&cursor);
     struct stored_probe first = probe_count > 0 ? read_stored(&cursor) : (struct stored_probe){0};
-    struct start_slot *start = table_find(&reader->starts, struct start_slot, first.flags & FLAG_SENTINEL ? first.address : guid);
+    struct start_slot *start =
+        table_find(&reader->starts, struct start_slot, first.flags & FLAG_SENTINEL ? first.address : guid);
     if (!start || !table_find(&reader->functions, struct start_slot, guid))
         return false;
     reader->address = start->addresses.items[MIN(start->used, start->addresses.count - 1)];
@@ -113,7 +116,7 @@ static bool find_start(struct probe_reader *reader, struct cursor cursor)
     return true;
 }
 
-/* False if the section is damaged or lacks a function. */
+/* False if the section is damaged. */
 static bool name_nodes(struct probes *probes, struct cursor cursor)
 {
     CLEANUP(table_free) struct table descriptions = {0};
@@ -128,16 +131,19 @@ static bool name_nodes(struct probes *probes, struct cursor cursor)
                                            arena_string(&probes->names, (const char *)name.at, cursor_left(&name))};
     }
     vector_each (node, &probes->nodes) {
-        const struct description *description = table_slot(&descriptions, struct description, node->guid);
-        if (!description->name)
-            return false;
+        struct description *description = table_slot(&descriptions, struct description, node->guid);
+        if (!description->name) { /* code that was outlined after the probes were made has no description */
+            AUTO_FREE char *number = memory_printf("%" PRIu64, node->guid);
+            description->name = arena_string(&probes->names, number, strlen(number));
+        }
         node->name = description->name;
         node->checksum = description->checksum;
     }
     return !cursor.failed;
 }
 
-struct error *probes_read(struct probes *probes, const struct binary *binary, const struct string_vector *names, const struct symbols *symbols)
+struct error *probes_read(struct probes *probes, const struct binary *binary, const struct string_vector *names,
+                          const struct symbols *symbols)
 {
     *probes = (struct probes){0};
     struct probe_reader reader = {.probes = probes};

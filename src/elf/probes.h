@@ -38,7 +38,8 @@ static inline uint32_t probe_node_caller(const struct probe_node *node)
 bool probes_are_present(const struct binary *binary);
 /* Reads the probes of the functions with these names, whose code has these symbols.
  * Free the result even if this fails. */
-MUST_USE struct error *probes_read(struct probes *probes, const struct binary *binary, const struct string_vector *names, const struct symbols *symbols);
+MUST_USE struct error *probes_read(struct probes *probes, const struct binary *binary,
+                                   const struct string_vector *names, const struct symbols *symbols);
 /* The first call probe at `address`, or NULL. */
 const struct probe *probes_call_at(const struct probes *probes, uint64_t address);
 void probes_free(struct probes *probes);

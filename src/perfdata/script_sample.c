@@ -81,6 +81,21 @@ static void read_other_line(struct parse *parse, struct cursor line)
     }
 }
 
+/* "0x4005c8/", or "0x4005c8(/bin/app)/" if the dso field was asked for. */
+static inline __attribute__((always_inline)) uint64_t read_branch_end(struct cursor *line)
+{
+    uint64_t address = scanner_number(line, 16);
+    uint8_t next = cursor_u8(line);
+    if (next == '(') {
+        struct cursor escaping = *line; /* lets the caller's cursor stay in registers */
+        scanner_find(&escaping, ")/");
+        *line = escaping;
+    } else if (next != '/') {
+        cursor_fail(line);
+    }
+    return address;
+}
+
 /* Returns whether all of it could be read. */
 static bool read_branch_line(struct parse *parse, struct cursor line, const uint8_t *first_branch)
 {
@@ -93,11 +108,9 @@ static bool read_branch_line(struct parse *parse, struct cursor line, const uint
             parse->sample->ip = address;
     }
     for (; cursor_left(&line) > 0; scanner_skip_spaces(&line)) {
-        struct branch_entry entry = {.source = scanner_number(&line, 16)};
-        if (cursor_u8(&line) != '/')
-            return false;
-        entry.target = scanner_number(&line, 16);
-        if (cursor_u8(&line) != '/')
+        struct branch_entry entry = {.source = read_branch_end(&line)};
+        entry.target = read_branch_end(&line);
+        if (line.failed)
             return false;
         entry.flags = cursor_left(&line) > 0 && *line.at == 'M' ? BRANCH_MISPREDICTED : 0;
         line.at--; /* back to the slash, as the flags may be empty */
@@ -145,13 +158,16 @@ static void finish(struct parse *parse, size_t chain_size)
 /* Where the first "0xSOURCE/0xTARGET" of the line starts, or NULL. */
 static const uint8_t *find_first_branch(struct cursor line)
 {
-    for (const uint8_t *slash = line.at; (slash = memchr(slash, '/', (size_t)(line.end - slash))); slash++) {
-        const uint8_t *start = slash;
-        while (start > line.at && !scanner_is_space(start[-1]) && slash - start <= 18)
-            start--;
-        if (line.end - slash > 2 && slash[1] == '0' && (slash[2] | 0x20) == 'x' && start[0] == '0' &&
-            (start[1] | 0x20) == 'x')
-            return start;
+    for (struct cursor rest = line; cursor_left(&rest) > 0;) {
+        struct cursor word = scanner_word(&rest), first = word;
+        if (cursor_left(&word) < strlen("0x0/") || word.at[0] != '0' || (word.at[1] | 0x20) != 'x')
+            continue;
+        first.end = line.end;
+        read_branch_end(&first);
+        if (scanner_accept(&first, "0x") || scanner_accept(&first, "0X"))
+            return word.at;
+        if (memchr(word.at, '(', cursor_left(&word)))
+            return NULL; /* searching on for ")/" from every word would take quadratic time */
     }
     return NULL;
 }

@@ -50,6 +50,7 @@ def run(command, folder, check=True):
 def prepared(*commands):
     """The folder in which `commands` have run. It is kept, and shared by every build of pgen."""
     sources = [path for folder in (PROGRAMS, WORKLOADS, SIMPMU.parent) for path in sorted(folder.iterdir())]
+    sources.append(PROGRAMS.parent / "peer_script.py")
     key = repr(commands).encode() + b"".join(path.read_bytes() for path in sources if path.is_file())
     folder = CACHE / hashlib.sha256(key).hexdigest()[:16]
     if not (folder / "done").exists():

@@ -6,6 +6,7 @@ from harness import DUKTAPE, INDEX, PGEN, PROGRAMS, SIMPMU, VECTORS, WORKLOADS, 
 
 BY_LINE = "-O2 -g -fuse-ld=lld"  # no discriminators, on which the peer misplaces head counts
 BY_PROBE = f"{BY_LINE} -fpseudo-probe-for-profiling"
+SPLIT = "-mllvm -hot-cold-split -mllvm -hotcoldsplit-threshold=-1"
 UNNESTED = "--gen-cs-nested-profile=0"
 RAW = f"{UNNESTED} --csspgo-preinliner=0 --csprof-merge-cold-context=0"
 FILTER = f"python3 {Path(__file__).resolve().parent}/peer_script.py app"
@@ -15,8 +16,11 @@ NO_RECURSION = "-DFIBONACCI_MASK=0"  # on which the peer loses counts
 def with_chains(build, arguments="", period=211):
     """app.script lacks the samples that the peer would drop."""
     need("qemu-x86_64", "llvm-objdump-22")
-    return prepared(f"{build} -o app", f"{SIMPMU} out=app.data branches={period} callchain=on -- ./app {arguments}",
-                    f"{SIMPMU.parent}/to-perfscript app.data | tee whole.script | {FILTER} >app.script")
+    return prepared(
+        f"{build} -o app",
+        f"{SIMPMU} out=app.data branches={period} callchain=on -- ./app {arguments}",
+        f"{SIMPMU.parent}/to-perfscript app.data | tee whole.script | {FILTER} >app.script",
+    )
 
 
 def duktape():
@@ -28,7 +32,6 @@ PROGRAM_BUILDS = {
     "c_by_line": f"clang-22 {BY_LINE} {NO_RECURSION} {VECTORS}",
     "c_by_probe": f"clang-22 {BY_PROBE} {NO_RECURSION} {VECTORS}",
     "c_by_probe_without_debug_info": f"clang-22 {BY_PROBE} -g0 {NO_RECURSION} {VECTORS}",
-    "c_by_probe_in_split_functions": f"clang-22 {BY_PROBE} -fbasic-block-sections=all {NO_RECURSION} {VECTORS}",
     "cxx_by_probe_with_thinlto": f"clang++-22 {BY_PROBE} -flto=thin {INDEX}",
 }
 SMALL_OPTIONS = ["--skip-symbolization", "--ignore-stack-samples", RAW, "--csspgo-preinliner=0", ""]
@@ -72,20 +75,23 @@ class Contexts(Case):
         self.use(duktape())
         self.check(options)
 
-    @cases({
-        "nested": "",
-        "unnested": UNNESTED,
-        "hashed": "--use-md5",
-        "with_symbols": "--ignore-stack-samples --use-dwarf-correlation --populate-profile-symbol-list",
-        "older_format": "--ignore-stack-samples --use-dwarf-correlation --format=binary",
-    })
+    @cases(
+        {
+            "nested": "",
+            "unnested": UNNESTED,
+            "hashed": "--use-md5",
+            "with_symbols": "--ignore-stack-samples --use-dwarf-correlation --populate-profile-symbol-list",
+            "older_format": "--ignore-stack-samples --use-dwarf-correlation --format=binary",
+        }
+    )
     def llvm_reads_the_same_from_binary_files(self, options):
         """The peer writes metadata in the order of a hash table, so the bytes can differ."""
         self.use(duktape())
         shown = []
         for tool in (PGEN, "llvm-profgen-22"):
             self.run_here(f"{tool} --perfscript=app.script --binary=app {options} -o out.prof")
-            show = "llvm-profdata-22 show --sample out.prof --show-prof-sym-list --detailed-summary"
+            show = "llvm-profdata-22 show --sample out.prof --detailed-summary"
+            show += " --show-prof-sym-list" if "symbol-list" in options else ""
             text = "llvm-profdata-22 merge --sample --text out.prof -o -"
             shown.append(f"{(self.folder / 'out.prof').stat().st_size}\n{self.run_here(f'{show} && {text}').stdout}")
         self.assert_same(*shown)
@@ -113,7 +119,11 @@ class Contexts(Case):
 
     def test_the_peer_and_pgen_read_each_others_counts(self):
         self.use(with_chains(PROGRAM_BUILDS["c_by_line"]))
-        for options in ("--ignore-stack-samples", "--ignore-stack-samples --use-offset=0", "--csprof-merge-cold-context=0"):
+        for options in (
+            "--ignore-stack-samples",
+            "--ignore-stack-samples --use-offset=0",
+            "--csprof-merge-cold-context=0",
+        ):
             self.run_here(f"{PGEN} app.script app --skip-symbolization {options}")
             arguments = f"--up=app.counts --binary=app {options} {RAW.replace(options, '')}"
             self.assert_same(self.pgen(arguments).replace(" !Attributes: 1\n", ""), self.peer(arguments))
@@ -128,11 +138,21 @@ class Contexts(Case):
             self.run_here(f"parallel {PGEN} {{}} stripped {option} -o {{.}}.part ::: host*.data")
             self.assert_same(self.pgen("host*.part app"), self.pgen("host*.data app"))
 
+    def test_a_split_function_on_which_the_peer_crashes(self):
+        """The block that throws, once in each of 30 rounds, moves to a symbol that only a sentinel names."""
+        self.use(with_chains(f"clang++-22 {BY_PROBE} {SPLIT} {INDEX}", period=31))
+        self.assertRegex(self.run_here("nm app").stdout, r"add_word\w*\.cold")
+        self.assertRegex(
+            self.pgen("app.data app --ignore-stack-samples"), r"\n_Z8add_word\w*:\d+:12000\n 1: 12000\n 2: 30\n"
+        )
+
     def test_clang_finds_no_mismatch(self):
         self.use(with_chains(f"clang-22 {BY_PROBE} {VECTORS}"))
         self.assertIn("-fpseudo-probe-for-profiling -fprofile-sample-use", self.run_here(f"{PGEN} app.data app").stderr)
-        report = self.run_here(f"clang-22 {BY_PROBE} -fprofile-sample-use=app.prof -mllvm -report-profile-staleness "
-                               f"-c {PROGRAMS}/vectors.c").stderr
+        report = self.run_here(
+            f"clang-22 {BY_PROBE} -fprofile-sample-use=app.prof -mllvm -report-profile-staleness "
+            f"-c {PROGRAMS}/vectors.c"
+        ).stderr
         self.assertRegex(report, r"\(0/[1-9]\d*\) of functions' profile are invalid")
         self.assertEqual(set(re.findall(r"\((\d+)/\d+\)", report)), {"0"})
 

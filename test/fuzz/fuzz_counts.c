@@ -15,7 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         is_read = succeeds(targets_add(&census.targets, toy)) && succeeds(fleet_file_read(&census, &file)) &&
                   succeeds(choice_make(&choice, &census, 0, NULL, "input"));
     else
-        is_read = counts_file_recognizes(&file) && succeeds(counts_file_read(&choice.counts, &file, toy, (struct address_base){true, false}));
+        is_read = counts_file_recognizes(&file) &&
+                  succeeds(counts_file_read(&choice.counts, &file, toy, (struct address_base){true, false}));
     if (!is_read)
         return 0;
     counts_merge(&choice.counts);

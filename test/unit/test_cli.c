@@ -160,8 +160,9 @@ TEST(the_command_line_of_llvm_profgen)
     write_laps();
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
         assert_laps(run("rm -f out; pgen %s; cat out", spellings[i]).out, 1000);
-    assert_string_equal(run("pgen --binary=toy --pd=a.data -o out --show-density --profile-density-cutoff-hot=100000").out,
-                        "Functions with density >= 1000.0 account for 10.00% total sample counts.\n");
+    assert_string_equal(
+        run("pgen --binary=toy --pd=a.data -o out --show-density --profile-density-cutoff-hot=100000").out,
+        "Functions with density >= 1000.0 account for 10.00% total sample counts.\n");
     assert_contains(run("pgen toy a.data --profile-density-threshold=2000").err, "record 3.0 times as long");
     assert_lacks(run("pgen --help").out, "csspgo");
     assert_contains(run("pgen --help-hidden").out, "--csspgo-preinliner");

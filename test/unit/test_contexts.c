@@ -25,7 +25,8 @@ static const char *convert_five(struct given_sample sample)
 
 TEST(returns_and_calls_are_undone)
 {
-    struct given_sample sample = {.branches = {LATCH, RETURN, CALL, LATCH}, .callchain = {PERF_CONTEXT_USER, CODE + TOY_LOOP, IN_LIBC}};
+    struct given_sample sample = {.branches = {LATCH, RETURN, CALL, LATCH},
+                                  .callchain = {PERF_CONTEXT_USER, CODE + TOY_LOOP, IN_LIBC}};
     assert_string_equal(convert_five(sample), five_laps);
     assert_laps(convert("a.data toy --ignore-stack-samples").out, 5);
     assert_string_equal(convert("a.data toy --profile-summary-cold-count=1").out,
@@ -39,7 +40,8 @@ static const char called_by_main[] = "[main:3 @ leaf]:5:";
 /* The branch stack stays inside leaf(), so only the call chain can say who called it. */
 static void check_caller(const uint64_t chain[MOST_FRAMES], uint16_t mode, const char *expected)
 {
-    struct given_sample sample = {.mode = mode, .branches = {{CODE + TOY_LEAF, CODE + TOY_LEAF_RETURN}, {IN_LIBC, CODE + TOY_LEAF}}};
+    struct given_sample sample = {.mode = mode,
+                                  .branches = {{CODE + TOY_LEAF, CODE + TOY_LEAF_RETURN}, {IN_LIBC, CODE + TOY_LEAF}}};
     toy_write("toy", (struct toy){.build_id = "12345678"}); /* vouches for the made-up branch */
     add_build_id("/usr/local/bin/toy", "12345678");
     memcpy(sample.callchain, chain, sizeof sample.callchain);
@@ -48,19 +50,22 @@ static void check_caller(const uint64_t chain[MOST_FRAMES], uint16_t mode, const
 
 TEST(the_call_chain_of_a_perf_data_file_gives_the_callers)
 {
-    check_caller((uint64_t[MOST_FRAMES]){PERF_CONTEXT_USER, CODE + TOY_LEAF_RETURN, CODE + TOY_RESUME}, 0, called_by_main);
+    check_caller((uint64_t[MOST_FRAMES]){PERF_CONTEXT_USER, CODE + TOY_LEAF_RETURN, CODE + TOY_RESUME}, 0,
+                 called_by_main);
 }
 
 TEST(kernel_frames_above_the_users_are_passed_over)
 {
-    check_caller((uint64_t[MOST_FRAMES]){PERF_CONTEXT_KERNEL, 0xffffffff81000000, PERF_CONTEXT_USER, CODE + TOY_LEAF_RETURN, CODE + TOY_RESUME},
+    check_caller((uint64_t[MOST_FRAMES]){PERF_CONTEXT_KERNEL, 0xffffffff81000000, PERF_CONTEXT_USER,
+                                         CODE + TOY_LEAF_RETURN, CODE + TOY_RESUME},
                  PERF_RECORD_MISC_KERNEL, called_by_main);
 }
 
 TEST(deferred_frames_count)
 {
     add_record(22, 4, (uint64_t[]){77, 2, CODE + TOY_LEAF_RETURN, CODE + TOY_RESUME}, 0);
-    check_caller((uint64_t[MOST_FRAMES]){PERF_CONTEXT_KERNEL, 0xffffffff81000000, DEFERRED, 77}, PERF_RECORD_MISC_KERNEL, called_by_main);
+    check_caller((uint64_t[MOST_FRAMES]){PERF_CONTEXT_KERNEL, 0xffffffff81000000, DEFERRED, 77},
+                 PERF_RECORD_MISC_KERNEL, called_by_main);
 }
 
 TEST(lost_deferred_frames_leave_no_callers)
@@ -76,7 +81,8 @@ TEST(a_return_address_that_follows_no_call_is_junk)
 /* Frame pointers skip main() while leaf() has no frame yet. */
 TEST(a_sample_in_a_prologue_counts_and_gets_its_caller_back)
 {
-    struct given_sample sample = {.branches = {CALL, LATCH}, .callchain = {PERF_CONTEXT_USER, CODE + TOY_LEAF, IN_LIBC}};
+    struct given_sample sample = {.branches = {CALL, LATCH},
+                                  .callchain = {PERF_CONTEXT_USER, CODE + TOY_LEAF, IN_LIBC}};
     assert_string_equal(convert_five(sample), "[main]:15:0\n 2: 5\n 3: 5 leaf:5\n[main:3 @ leaf]:0:5\n");
     assert_contains(convert("a.data toy --ignore-stack-samples").out, "main:45:0\n");
 }

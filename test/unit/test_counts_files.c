@@ -27,7 +27,8 @@ TEST(counts_are_written_without_debug_info_and_add_up)
 TEST(addresses_may_be_counted_from_another_base)
 {
     write_laps("a.data", 10, (struct given_event){0});
-    assert_contains(run("pgen a.data toy --skip-symbolization --use-offset=0 && cat toy.counts").out, "\n1001-1005:10\n");
+    assert_contains(run("pgen a.data toy --skip-symbolization --use-offset=0 && cat toy.counts").out,
+                    "\n1001-1005:10\n");
     assert_laps(convert("toy.counts toy --use-offset=0").out, 10);
     assert_refused("toy.counts toy", "does not fit toy", "--use-offset");
 }
@@ -41,7 +42,8 @@ TEST(counts_of_another_build_are_refused)
 
 TEST(counts_saved_in_other_ways_read_the_same)
 {
-    run("{ printf '\\357\\273\\277'; printf '%s' | sed 's/:/ : /; s/^/\\t/; s/$/ \\r\\n\\r/; y/af/AF/'; } >toy.counts", ten_laps);
+    run("{ printf '\\357\\273\\277'; printf '%s' | sed 's/:/ : /; s/^/\\t/; s/$/ \\r\\n\\r/; y/af/AF/'; } >toy.counts",
+        ten_laps);
     assert_laps(convert("toy.counts toy").out, 10);
 }
 
@@ -57,7 +59,8 @@ TEST(contexts_survive_with_and_without_debug_info)
     write_laps("a.data", 10, (struct given_event){.extra_fields = PERF_SAMPLE_CALLCHAIN});
     AUTO_FREE char *expected = memory_printf("%s", convert("a.data toy --profile-summary-cold-count=1").out);
     assert_contains(expected, "!Attributes: 3");
-    assert_contains(run("pgen a.data toy --skip-symbolization && cat toy.counts").out, "[main:3 @ leaf]\n  1\n  20-22:10\n");
+    assert_contains(run("pgen a.data toy --skip-symbolization && cat toy.counts").out,
+                    "[main:3 @ leaf]\n  1\n  20-22:10\n");
     assert_string_equal(convert("toy.counts toy --profile-summary-cold-count=1").out, expected);
     run("mkdir host");
     toy_write("host/toy", (struct toy){.is_stripped = true});
@@ -69,12 +72,15 @@ TEST(contexts_survive_with_and_without_debug_info)
 TEST(fleet_files_keep_the_periods)
 {
     write_laps("a.data", 7, (struct given_event){.period = 3001});
-    add_samples(50, (struct given_sample){.period = 700, .branches = {{CODE + TOY_SKIP, CODE + TOY_RESUME}, {CODE + TOY_LATCH, CODE + TOY_LOOP}}});
+    add_samples(50, (struct given_sample){
+                        .period = 700,
+                        .branches = {{CODE + TOY_SKIP, CODE + TOY_RESUME}, {CODE + TOY_LATCH, CODE + TOY_LOOP}}});
     write_recording("a.data", (struct storage){0});
     write_laps("b.data", 30, (struct given_event){.period = 101});
     AUTO_FREE char *expected = memory_printf("%s", convert("a.data b.data toy").out);
     assert_lacks(expected, "leaf:37");
-    run("for host in a b; do pgen $host.data toy --format=fleet -o $host.fleet; done; pgen a.fleet b.data toy --format=fleet -o both.fleet");
+    run("for host in a b; do pgen $host.data toy --format=fleet -o $host.fleet; done; pgen a.fleet b.data toy "
+        "--format=fleet -o both.fleet");
     assert_string_equal(convert("a.fleet b.fleet toy").out, expected);
     assert_string_equal(convert("both.fleet toy").out, expected);
     assert_string_equal(run("cat b.fleet a.fleet | pgen - toy --format=text -o -").out, expected);

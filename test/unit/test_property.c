@@ -76,7 +76,10 @@ TEST(storage_never_shows_in_the_profile)
         for (int copy = 0; copy < 3; copy++) {
             run("rm -rf a.data");
             write_recording("a.data", random_storage(&random));
-            assert_laps(run("pgen a.data toy --format=text -o - -j%d --ignore-stack-samples", 1 + (int)random_below(&random, 8)).out, laps);
+            assert_laps(
+                run("pgen a.data toy --format=text -o - -j%d --ignore-stack-samples", 1 + (int)random_below(&random, 8))
+                    .out,
+                laps);
         }
     }
 }

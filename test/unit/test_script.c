@@ -2,7 +2,8 @@
 #include "support/check.h"
 
 #define MAP(pid, path) "PERF_RECORD_MMAP2 " pid "/" pid ": [0x401000(0x1000) @ 0x1000 08:01 1 0]: r-xp " path "\n"
-#define BRANCHES " 0x40100f/0x401001/P/-/-/0  0x401022/0x40100a/M/-/-/0  0x401005/0x401020/P/-/-/0  0x40100f/0x401001/P/-/-/0 \n"
+#define BRANCHES \
+    " 0x40100f/0x401001/P/-/-/0  0x401022/0x40100a/M/-/-/0  0x401005/0x401020/P/-/-/0  0x40100f/0x401001/P/-/-/0 \n"
 #define LAP "          401001" BRANCHES
 #define IN_CALLEE "\t          401001\n\t          40100a\n 0x40100f/0x401001/P/-/-/0  0x401003/0x40100a/P/-/-/0\n"
 
@@ -64,20 +65,25 @@ TEST(processes_at_different_bases_all_count_and_pid_filters_their_samples)
 
 TEST(forks_and_headers_with_more_fields)
 {
-    const char *text = "toy 7 1.5: " MAP("7", "/bin/toy") "toy 7 1.6: PERF_RECORD_FORK(8:8):(7:7)\n"
-                       "sh 7 1.7: PERF_RECORD_COMM exec: sh:7/7\n"
-                       "toy 8 1.8: 4001 cycles:u:" LAP "sh 9 1.9: " MAP("7", "/bin/sh") "sh 7 2.0: 4001 cycles:u:" LAP;
+    const char *text =
+        "toy 7 1.5: " MAP("7", "/bin/toy") "toy 7 1.6: PERF_RECORD_FORK(8:8):(7:7)\n"
+                                           "sh 7 1.7: PERF_RECORD_COMM exec: sh:7/7\n"
+                                           "toy 8 1.8: 4001 cycles:u:" LAP
+                                           "sh 9 1.9: " MAP("7", "/bin/sh") "sh 7 2.0: 4001 cycles:u:" LAP;
     assert_laps(convert_text(text, "cat", "").out, 1);
 }
 
 TEST(text_larger_than_a_batch)
 {
-    assert_laps(convert_text(MAP("7", "/bin/toy") LAP, "awk 'NR == 2 { for (i = 1; i < 50000; i++) print } 1'", "-j3").out, 50000);
+    assert_laps(
+        convert_text(MAP("7", "/bin/toy") LAP, "awk 'NR == 2 { for (i = 1; i < 50000; i++) print } 1'", "-j3").out,
+        50000);
 }
 
 TEST(damage_is_reported)
 {
-    struct outcome outcome = convert_text(MAP("7", "/bin/toy") LAP "401001 0x40100f/0x401001/P/-/-/0 0x4010", "cat", "");
+    struct outcome outcome =
+        convert_text(MAP("7", "/bin/toy") LAP "401001 0x40100f/0x401001/P/-/-/0 0x4010", "cat", "");
     assert_laps(outcome.out, 1);
     assert_contains(outcome.err, "dropped 1 damaged sample");
     convert_text(MAP("7", "/bin/toy") LAP, "sed 's/(0x1000)//'", "");

@@ -24,8 +24,8 @@ static void count_stretch(struct context_builder *builder, struct function_profi
         const struct source_function *function = NULL;
         const struct source_span *span = source_map_find(&builder->study->catalog.source, address, &function);
         uint64_t instructions = 0, end = span ? MIN(stretch.end, span->start + span->size) : address + 1;
-        for (; address < end; instructions++)
-            address += code_at(&builder->reader, address).length ?: 1;
+        for (; address < end; address += code_at(&builder->reader, address).length ?: 1)
+            instructions += code_is_locked(&builder->reader, address) ? 2 : 1; /* as LLVM counts them */
         if (!span)
             continue;
         struct body_record *record =

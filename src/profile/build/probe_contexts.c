@@ -14,9 +14,9 @@ struct probe_context_builder {
     const struct study *study;
     struct tail_calls tail_calls;
     struct function_profile **zeros; /* by probe node */
-    struct frames calls;   /* the addresses of the context at hand */
-    struct table nodes;    /* under that context */
-    struct frames callers; /* the calls, expanded for code in `piece` */
+    struct frames calls;             /* the addresses of the context at hand */
+    struct table nodes;              /* under that context */
+    struct frames callers;           /* the calls, expanded for code in `piece` */
     const struct catalog_piece *piece;
     bool has_callers;
     struct frames addresses, frames;
@@ -82,7 +82,8 @@ static const struct function_profile *zeros_of(struct probe_context_builder *bui
     if (!builder->zeros[index]) {
         builder->zeros[index] = function_profile_new(&builder->tree->arena, node->name);
         for (size_t i = node->first_probe; i < node->first_probe + node->probe_count; i++)
-            record_of(builder, builder->zeros[index], probes->by_node.items[i].id, probes->by_node.items[i].discriminator);
+            record_of(builder, builder->zeros[index], probes->by_node.items[i].id,
+                      probes->by_node.items[i].discriminator);
     }
     return builder->zeros[index];
 }
@@ -142,7 +143,8 @@ static void build_share(void *argument, size_t index, unsigned worker)
         builder.tail_calls = tail_calls_find(study, worker);
     struct code_reader reader = code_reader(&study->program->code, worker);
     const struct probe *probes = study->probes.by_address.items;
-    for (struct flow rest = flow_share(&named->flow, index, study->program->workers->count), part; !flow_is_empty(&rest);) {
+    for (struct flow rest = flow_share(&named->flow, index, study->program->workers->count), part;
+         !flow_is_empty(&rest);) {
         paths_unfold(&named->contexts, flow_take_context(&rest, &part), &builder.calls);
         builder.has_callers = false;
         table_clear(&builder.nodes);

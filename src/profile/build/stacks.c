@@ -89,7 +89,8 @@ static void measure_share(void *argument, size_t index, unsigned worker)
             measure_piece(measurer, piece, study->uses_probes ? DISCRIMINATORS_AS_PROBES : DISCRIMINATORS_WHOLE);
     /* A copy that was optimized away has probes but no instructions, and so costs nothing. */
     for (uint32_t node = 0; node < study->probes.nodes.count; node++) {
-        if (study->probes.nodes.items[node].probe_count == 0 || !is_ours(measurer, study->probes.nodes.items[node].name))
+        if (study->probes.nodes.items[node].probe_count == 0 ||
+            !is_ours(measurer, study->probes.nodes.items[node].name))
             continue;
         measurer->stack.count = 0;
         append_whole_probe_stack(&measurer->stack, &study->probes, node, 0);

@@ -190,7 +190,8 @@ static uint32_t context_of_chain(struct unwinder *unwinder, struct view view)
             context = state->last_chain.items[depth].context;
             continue;
         }
-        const struct frame_slot *known = table_find(&state->frames, struct frame_slot, context | (uint64_t)position << 32);
+        const struct frame_slot *known =
+            table_find(&state->frames, struct frame_slot, context | (uint64_t)position << 32);
         context = known ? known->context : add_frame(unwinder, context, position);
         state->last_chain.count = depth;
         vector_push(&state->last_chain, (struct known_frame){position, context});
@@ -203,7 +204,8 @@ static struct kind_slot kind_at(struct unwinder_state *state, uint32_t position)
     struct kind_slot *slot = table_slot(&state->kinds, struct kind_slot, position);
     if (!slot->is_known) {
         struct spot spot = spot_at(state, position);
-        *slot = (struct kind_slot){position, true, spot.program, spot.program ? (uint8_t)code_at(&spot.reader, spot.address).kind : 0};
+        *slot = (struct kind_slot){position, true, spot.program,
+                                   spot.program ? (uint8_t)code_at(&spot.reader, spot.address).kind : 0};
     }
     return *slot;
 }
@@ -216,7 +218,8 @@ static uint32_t mend_leaf(struct unwinder *unwinder, uint32_t context, uint32_t 
     struct kind_slot at_leaf = kind_at(state, leaf_position);
     uint32_t caller = innermost_call(unwinder, context);
     if (!at_leaf.is_code) /* the leaf is one of a run of frames elsewhere */
-        return caller == OUTSIDE && context != EMPTY_PATH ? (uint32_t)paths_at(&unwinder->contexts, context).outer : context;
+        return caller == OUTSIDE && context != EMPTY_PATH ? (uint32_t)paths_at(&unwinder->contexts, context).outer
+                                                          : context;
     if (leaf_position - newest.target < LONGEST_PROLOGUE && caller != newest.source &&
         instruction_is_call(kind_at(state, (uint32_t)newest.source).kind))
         return enter(unwinder, context, (uint32_t)newest.source);
@@ -227,8 +230,7 @@ static uint32_t mend_leaf(struct unwinder *unwinder, uint32_t context, uint32_t 
     if (!leaf.program || !call.program)
         return context;
     uint64_t start = binary_function_start(&leaf.program->binary, leaf.address);
-    bool calls_another =
-        instruction.kind == INSTRUCTION_CALL && start != 0 && instruction.target != start;
+    bool calls_another = instruction.kind == INSTRUCTION_CALL && start != 0 && instruction.target != start;
     return calls_another ? EMPTY_PATH : context;
 }
 

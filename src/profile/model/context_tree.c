@@ -81,7 +81,8 @@ void context_node_frames(const struct context_node *node, struct frames *frames)
 }
 
 /* `node` is in no tree. Returns what stands for it under `parent`. Merging passes on the attributes in `kept`. */
-static struct context_node *graft(struct context_tree *tree, struct context_node *parent, struct context_node *node, uint32_t kept)
+static struct context_node *graft(struct context_tree *tree, struct context_node *parent, struct context_node *node,
+                                  uint32_t kept)
 {
     struct context_node *twin = context_node_find_child(parent, node->location, node->guid);
     if (!twin) {

@@ -19,7 +19,7 @@ struct context_node {
     ARENA_LIST(struct context_child) children;
     struct context_node *successor; /* the node that took over its profile */
     bool is_chosen;                 /* for inlining */
-    bool has_size; /* in a tree of sizes */
+    bool has_size;                  /* in a tree of sizes */
     uint32_t size;
 };
 

@@ -142,7 +142,8 @@ static void nest(struct nesting *nesting, const struct context_node *node)
     }
 }
 
-static void nest_contexts(struct sample_profile *profile, const struct context_tree *tree, const struct llvm_settings *settings)
+static void nest_contexts(struct sample_profile *profile, const struct context_tree *tree,
+                          const struct llvm_settings *settings)
 {
     struct nesting nesting = {.profile = profile, .duplicates_inlinees = settings->duplicates_inlinees};
     nest(&nesting, &tree->root);

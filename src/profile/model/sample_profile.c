@@ -96,7 +96,8 @@ static void merge_records(struct arena *arena, struct function_profile *function
     }
 }
 
-void function_profile_owe_zeros(struct arena *arena, struct function_profile *function, const struct function_profile *zeros)
+void function_profile_owe_zeros(struct arena *arena, struct function_profile *function,
+                                const struct function_profile *zeros)
 {
     enum { MOST_OWED = 16 };
     vector_each (owed, &function->owed_zeros)
@@ -124,7 +125,8 @@ void function_profile_merge(struct arena *arena, struct function_profile *functi
         function_profile_owe_zeros(arena, function, *zeros);
     vector_each (inlinee, &more->inlinees) {
         size_t count_before = function->inlinees.count;
-        struct function_profile *sum = function_profile_inlinee(arena, function, inlinee->location, inlinee->profile->name);
+        struct function_profile *sum =
+            function_profile_inlinee(arena, function, inlinee->location, inlinee->profile->name);
         sum->attributes = function->inlinees.count > count_before ? inlinee->profile->attributes : sum->attributes;
         function_profile_merge(arena, sum, inlinee->profile);
     }

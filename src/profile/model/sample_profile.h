@@ -62,7 +62,8 @@ struct call_target *function_profile_find_call(const struct function_profile *fu
 /* Adds all of `more`'s counts, but not its own attributes. */
 void function_profile_merge(struct arena *arena, struct function_profile *function,
                             const struct function_profile *more);
-void function_profile_owe_zeros(struct arena *arena, struct function_profile *function, const struct function_profile *zeros);
+void function_profile_owe_zeros(struct arena *arena, struct function_profile *function,
+                                const struct function_profile *zeros);
 void function_profile_settle_zeros(struct arena *arena, struct function_profile *function);
 /* Makes `callee` an inlinee, in place of the counts of the call. */
 void function_profile_inline(struct arena *arena, struct function_profile *function, uint64_t location,
