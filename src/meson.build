@@ -81,6 +81,7 @@ sources = files(
   'profile/build/study.c',
   'profile/build/symbol_name.c',
   'profile/build/tail_calls.c',
+  'profile/build/vtables.c',
   'profile/count/branch_stack.c',
   'profile/count/census.c',
   'profile/count/choice.c',

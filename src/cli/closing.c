@@ -33,7 +33,8 @@ static void put_shares(struct buffer *line, const struct census *census, const s
         buffer_printf(line, "%s %s elsewhere", named ? "," : ";", text_percent(elsewhere, pool->samples).text);
 }
 
-static void add_used_event(struct buffer *lines, const struct census *census, const struct pooled_event *pool)
+static void add_used_event(struct buffer *lines, const struct census *census, const struct pooled_event *pool,
+                           bool is_counted)
 {
     const struct event *event = &pool->event;
     AUTO_VECTOR struct buffer shares = {0};
@@ -43,19 +44,19 @@ static void add_used_event(struct buffer *lines, const struct census *census, co
     if (event->branches == BRANCHES_FILTERED)
         message_add(lines, "the filter hides what ran between branches, so lines are counted by sample; `perf record "
                            "-b` gives better counts");
-    else if (event->branches != BRANCHES_ALL && event_merit(event) == 0)
+    else if (event->branches != BRANCHES_ALL && event_merit(event) == 0 && is_counted)
         message_add(lines, "warning: %s says little about how often code runs; record cycles or cpu-clock",
                     event_plain_name(event).text);
 }
 
-void closing_add_events(struct buffer *lines, const struct census *census, const bool *used)
+void closing_add_events(struct buffer *lines, const struct census *census, const uint8_t *uses)
 {
     AUTO_VECTOR struct buffer others = {0};
     size_t unused = 0;
     for (size_t i = 0; i < census->events.count; i++) {
         const struct pooled_event *pool = &census->events.items[i];
-        if (used[i])
-            add_used_event(lines, census, pool);
+        if (uses[i])
+            add_used_event(lines, census, pool, uses[i] & USED_FOR_COUNTS);
         else if (++unused <= MOST_NAMED)
             buffer_printf(&others, "%s%s of %s", unused > 1 ? ", " : "", text_counted(pool->samples, "sample").text,
                           event_plain_name(&pool->event).text);

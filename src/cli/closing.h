@@ -4,8 +4,10 @@
 #include "profile/build/provenance.h"
 #include "profile/count/census.h"
 
-/* One line for each event in `used`, and one for all the others. `used` has a flag for each event of the census. */
-void closing_add_events(struct buffer *lines, const struct census *census, const bool *used);
+enum event_use { USED_FOR_COUNTS = 1, USED_FOR_DATA = 2 };
+
+/* One line for each event that was used, and one for all the others. `uses` goes with the events of the census. */
+void closing_add_events(struct buffer *lines, const struct census *census, const uint8_t *uses);
 /* Binaries that got no profile, and those that no build id vouches for. */
 void closing_add_targets(struct buffer *lines, const struct census *census);
 void closing_add_shortfall(struct buffer *lines, const struct census *census);

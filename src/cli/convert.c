@@ -21,7 +21,7 @@ struct conversion {
     struct census census;
     struct counts from_files; /* counts files, which belong to no event */
     size_t counts_file_count;
-    bool *used_events;
+    uint8_t *event_uses;
     VECTOR(struct result) results; /* for the binaries with samples */
 };
 
@@ -71,7 +71,7 @@ static struct error *count_all(struct conversion *conversion)
         TRY(count_recording(conversion, i));
     if (inputs->programs.count == 0)
         return error_usage(choice_list_binaries(error_new(NULL, "give the binary to make a profile for, too"), census));
-    conversion->used_events = memory_zeroed(census->events.count, sizeof(bool));
+    conversion->event_uses = memory_zeroed(census->events.count, sizeof(uint8_t));
     return NULL;
 }
 
@@ -92,7 +92,7 @@ static struct error *choose_samples(struct choice *choice, struct conversion *co
     const struct inputs *inputs = &conversion->inputs;
     const char *recordings = inputs->recordings.count == 1 ? inputs->recordings.items[0].path : "the set of recordings";
     TRY(choice_make(choice, &conversion->census, target, conversion->options->event, recordings));
-    conversion->used_events[choice->event - conversion->census.events.items] = true;
+    conversion->event_uses[choice->event - conversion->census.events.items] |= USED_FOR_COUNTS;
     if (!(format->traits & FORMAT_HAS_WEIGHTS))
         counts_apply_weights(&choice->counts);
     fit_mend_fused_branches(&choice->counts, inputs->programs.items[target]);
@@ -125,6 +125,7 @@ static struct error *make_profile(struct conversion *conversion, uint32_t target
         TRY(choose_samples(&choice, conversion, target, format));
     if (conversion->counts_file_count > 0)
         TRY(add_counts_files(&choice, conversion, program));
+    choice_add_accesses(&choice, &conversion->census, target);
     choice.counts.has_contexts &= conversion->census.wants_contexts;
     if (target + 1 == inputs->programs.count)
         census_release_tables(&conversion->census);
@@ -132,7 +133,11 @@ static struct error *make_profile(struct conversion *conversion, uint32_t target
     vector_push(&conversion->results, (struct result){0});
     struct result *result = vector_last(&conversion->results);
     TRY(destination_choose(&result->path, options, inputs, &program->binary, format));
-    return format->make(&result->product, &(struct order){options, program, &choice.counts, choice.event});
+    TRY(format->make(&result->product, &(struct order){options, program, &choice.counts, choice.event,
+                                                       &choice.access_counts, choice.access_event}));
+    if (result->product.uses_accesses)
+        conversion->event_uses[choice.access_event - conversion->census.events.items] |= USED_FOR_DATA;
+    return NULL;
 }
 
 static struct error *make_all(struct conversion *conversion)
@@ -165,7 +170,7 @@ static struct error *write_all(const struct conversion *conversion)
 static void print_closing_lines(const struct conversion *conversion)
 {
     AUTO_VECTOR struct buffer lines = {0};
-    closing_add_events(&lines, &conversion->census, conversion->used_events);
+    closing_add_events(&lines, &conversion->census, conversion->event_uses);
     if (conversion->counts_file_count > 0)
         message_add(&lines, "added up %s", text_counted(conversion->counts_file_count, "counts file").text);
     closing_add_targets(&lines, &conversion->census);
@@ -186,7 +191,7 @@ static void free_conversion(struct conversion *conversion)
         product_free(&result->product);
     }
     vector_free(&conversion->results);
-    free(conversion->used_events);
+    free(conversion->event_uses);
     counts_free(&conversion->from_files);
     census_free(&conversion->census);
     inputs_free(&conversion->inputs);

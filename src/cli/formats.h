@@ -14,6 +14,8 @@ struct order {
     struct program *program;
     const struct counts *counts;
     const struct pooled_event *event; /* NULL if all came from counts files */
+    const struct counts *access_counts;
+    const struct pooled_event *access_event; /* NULL if no sample touched the binary's data */
 };
 
 /* What it makes of that. */
@@ -21,6 +23,7 @@ struct product {
     struct buffer contents;
     struct buffer notes;  /* closing lines about the profile */
     struct buffer report; /* what was asked for on standard output */
+    bool uses_accesses;
     const char *consumer; /* a command that uses the file, up to its name */
 };
 

@@ -1,6 +1,7 @@
 #include "cli/make_llvm.h"
 
 #include "cli/closing.h"
+#include "cli/messages.h"
 #include "elf/debug_file.h"
 #include "profile/build/fit.h"
 #include "profile/build/llvm_profile.h"
@@ -31,6 +32,26 @@ static const char *consumer_of(const struct study *study)
     return strstr(study->provenance.producer, "rustc") ? "rustc -Zprofile-sample-use=" : "clang -fprofile-sample-use=";
 }
 
+static void describe_vtables(struct product *product, const struct study *study, bool can_hold_them)
+{
+    uint64_t count = 0;
+    vector_each (load, &study->vtable_loads)
+        count += load->count;
+    product->uses_accesses = count > 0;
+    struct short_text loads = text_counted(count, "vtable load");
+    if (count > 0 && (study->uses_probes || study->counts->has_contexts))
+        message_add(
+            &product->notes,
+            "left out %s, which need a flat profile by line: add --ignore-stack-samples --use-dwarf-correlation",
+            loads.text);
+    else if (count > 0 && !can_hold_them)
+        message_add(&product->notes,
+                    "left out %s, which older compilers misread; for clang 22, add --extbinary-write-vtable-type-prof",
+                    loads.text);
+    else if (count > 0)
+        message_add(&product->notes, "attributed %s to source lines", loads.text);
+}
+
 static void describe(struct product *product, const struct study *study, const struct sample_profile *profile)
 {
     const struct llvm_settings *settings = study->settings;
@@ -52,6 +73,8 @@ static struct error *make(struct product *product, const struct order *order, en
     const struct llvm_settings *settings = &order->options->llvm;
     CLEANUP(study_free) struct study study;
     study_begin(&study, order->program, order->counts, settings);
+    if (order->access_event)
+        study_add_accesses(&study, &order->access_counts->accesses);
     TRY(study_read_source(&study));
     CLEANUP(sample_profile_free) struct sample_profile profile;
     TRY(llvm_profile_build(&profile, &study));
@@ -66,6 +89,7 @@ static struct error *make(struct product *product, const struct order *order, en
         llvm_extbinary_write(&product->contents, &profile, settings);
     else
         (format == TEXT ? llvm_text_write : llvm_binary_write)(&product->contents, &profile);
+    describe_vtables(product, &study, format == TEXT || (format == EXTBINARY && settings->writes_vtables));
     describe(product, &study, &profile);
     return NULL;
 }
@@ -113,6 +137,9 @@ struct error *make_counts_file(struct product *product, const struct order *orde
 struct error *make_fleet_file(struct product *product, const struct order *order)
 {
     fleet_file_write(&product->contents, order->counts, order->event, &order->program->binary);
+    product->uses_accesses = order->access_event;
+    if (order->access_event && order->access_event != order->event)
+        fleet_file_write(&product->contents, order->access_counts, order->access_event, &order->program->binary);
     product->consumer = "pgen BINARY ";
     return NULL;
 }

@@ -44,8 +44,9 @@ static struct error *read_segments(struct image *image)
         if (!gelf_getphdr(image->elf, (int)i, &header) || header.p_vaddr + header.p_filesz < header.p_vaddr)
             return image_damaged(image, "segments");
         if (header.p_type == PT_LOAD)
-            vector_push(&image->segments, (struct segment){header.p_vaddr, header.p_vaddr + header.p_filesz,
-                                                           header.p_offset, header.p_flags & PF_X});
+            vector_push(&image->segments,
+                        (struct segment){header.p_vaddr, header.p_vaddr + header.p_filesz,
+                                         header.p_vaddr + header.p_memsz, header.p_offset, header.p_flags & PF_X});
         if (header.p_type == PT_NOTE && !image->build_id.size && image->sections.count == 0)
             read_build_id(image,
                           elf_getdata_rawchunk(image->elf, (int64_t)header.p_offset, header.p_filesz, ELF_T_NHDR));
@@ -99,7 +100,7 @@ static void lay_out_module(struct image *image)
     vector_each (section, &image->sections) {
         if (!text && strcmp(section->name, ".text") == 0) {
             place_section(section, &next);
-            vector_push(&image->segments, (struct segment){section->start, section->end, 0, true});
+            vector_push(&image->segments, (struct segment){section->start, section->end, section->end, 0, true});
             text = section;
         }
     }

@@ -6,6 +6,7 @@
 
 struct segment {
     uint64_t start, end; /* the addresses of what it loads from the file */
+    uint64_t memory_end; /* with the zeros after that */
     uint64_t offset;
     bool is_code;
 };

@@ -72,6 +72,7 @@ struct recording {
     bool is_from_perf_stat;
 
     bool is_text;              /* from `perf script`; its samples are not counted until they are scanned */
+    bool is_dump;              /* of text: it is that of `perf report -D`, of which only addresses are read */
     struct timeline owners;    /* of text: the mappings of all processes, as if they were those of process 0 */
     bool has_shared_addresses; /* of text: two processes had different files at one address */
 

@@ -14,7 +14,7 @@
 #include "perfdata/object.h"
 
 enum { CHUNK_SIZE = 2 << 20, SAMPLES_TO_JUDGE_BY = 64 };
-static const char marker[] = "PERF_RECORD_", branch_marker[] = "/0x";
+static const char marker[] = "PERF_RECORD_", branch_marker[] = "/0x", dump_marker[] = "PERF_RECORD_SAMPLE(";
 
 struct marker_search {
     const struct stream *stream;
@@ -33,13 +33,13 @@ bool script_recognizes(const struct input_file *file)
     return !memchr(start.at, 0, cursor_left(&start)) && (has_branches(start) || scanner_find(&start, marker));
 }
 
-/* A sample ends with its line of branches, so a batch can start after any such line. */
-static void cut_into_batches(struct stream *stream)
+/* A sample ends with its line of branches, so a batch can start after any such line. In a dump it is one line. */
+static void cut_into_batches(struct stream *stream, bool is_dump)
 {
     for (struct cursor rest = stream->records; cursor_left(&rest) > 0;) {
         struct batch batch = {rest, (uint64_t)(rest.at - stream->file.bytes.data)};
         cursor_skip(&rest, CHUNK_SIZE);
-        while (cursor_left(&rest) > 0 && !has_branches(scanner_line(&rest)))
+        while (cursor_left(&rest) > 0 && !has_branches(scanner_line(&rest)) && !is_dump)
             ;
         batch.records.end = rest.at;
         vector_push(&stream->batches, batch);
@@ -57,7 +57,7 @@ static void find_markers(void *job, size_t index, unsigned worker)
     /* memchr is far quicker than memmem, and samples have no underscores. */
     for (const uint8_t *at = text.at; (at = memchr(at, '_', (size_t)(text.end - at))); at++) {
         struct cursor rest = {.at = at - MIN((size_t)(at - text.at), strlen("PERF")), .end = text.end};
-        if (scanner_accept(&rest, marker))
+        if (scanner_accept(&rest, marker) && !scanner_accept(&rest, "SAMPLE"))
             vector_push(&search->offsets[index], (uint64_t)(rest.at - file->bytes.data));
     }
     input_file_release(file, cursor_rest(text));
@@ -174,6 +174,13 @@ static struct error *read_changes(struct recording *recording, const struct stre
 /* A line with an address alone may also be a sample that has no branches, so go by most of the first samples. */
 static struct error *describe_event(struct recording *recording, const struct stream *stream)
 {
+    if (recording->is_dump) {
+        vector_push(&recording->events, (struct event){.name = "perf report -D",
+                                                       .type = UINT32_MAX - 1,
+                                                       .period = 1,
+                                                       .fields = FIELD_IP | FIELD_ADDR});
+        return NULL;
+    }
     vector_push(&recording->events, (struct event){.name = "perf script",
                                                    .type = UINT32_MAX,
                                                    .period = 1,
@@ -202,7 +209,9 @@ struct error *script_open(struct recording *recording, struct input_file *file, 
     vector_push(&recording->streams, (struct stream){.file = *file, .records = scanner_open(file->bytes)});
     *file = (struct input_file){0};
     struct stream *stream = vector_last(&recording->streams);
-    cut_into_batches(stream);
+    struct cursor start = cursor_slice(stream->records, 0, MIN(cursor_left(&stream->records), CHUNK_SIZE));
+    recording->is_dump = scanner_find(&start, dump_marker);
+    cut_into_batches(stream, recording->is_dump);
     TRY(read_changes(recording, stream, workers));
     address_space_build(recording);
     return describe_event(recording, stream);

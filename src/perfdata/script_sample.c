@@ -172,10 +172,32 @@ static const uint8_t *find_first_branch(struct cursor line)
     return NULL;
 }
 
+/* "PERF_RECORD_SAMPLE(IP, 0x4002): 7/7: 0x4005d8 period: 233 addr: 0x601020" */
+static enum script_result next_in_dump(struct sample *sample, struct batch *batch)
+{
+    const uint8_t *start = batch->records.at;
+    if (!scanner_find(&batch->records, "PERF_RECORD_SAMPLE("))
+        return SCRIPT_END;
+    struct cursor line = scanner_line(&batch->records);
+    sample->time = batch->position + (uint64_t)(line.at - start);
+    batch->position += (uint64_t)(batch->records.at - start);
+    scanner_find(&line, ",");
+    sample->mode = (enum cpu_mode)(scanner_number(&line, 16) & 7);
+    scanner_find(&line, ":");
+    sample->pid = scanner_accept(&line, "-1") ? KERNEL_PID : (uint32_t)scanner_number(&line, 10);
+    scanner_find(&line, ":");
+    sample->ip = scanner_number(&line, 16);
+    scanner_find(&line, "addr:");
+    sample->data_address = scanner_number(&line, 16);
+    return line.failed ? SCRIPT_DAMAGED : SCRIPT_SAMPLE;
+}
+
 enum script_result script_next_sample(struct sample *sample, struct batch *batch, const struct recording *recording,
                                       struct buffer *space)
 {
     *sample = (struct sample){.event = recording->events.items, .period = 1, .repeats = 1};
+    if (recording->is_dump)
+        return next_in_dump(sample, batch);
     space->count = 0;
     AUTO_VECTOR struct parse parse = {.recording = recording, .sample = sample, .space = space};
     while (cursor_left(&batch->records) > 0) {

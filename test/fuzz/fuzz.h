@@ -16,7 +16,7 @@ static inline void make_profile(struct program *program, const struct counts *co
 {
     struct product product = {0};
     succeeds(format_find(format)->make(
-        &product, &(struct order){&(struct options){.llvm = default_llvm_settings}, program, counts, NULL}));
+        &product, &(struct order){&(struct options){.llvm = default_llvm_settings}, program, counts, .event = NULL}));
     product_free(&product);
 }
 

@@ -5,6 +5,7 @@
 #include "profile/build/probe_contexts.h"
 #include "profile/build/probe_profile.h"
 #include "profile/build/stacks.h"
+#include "profile/build/vtables.h"
 #include "profile/model/finish.h"
 
 static void build_contexts(struct sample_profile *profile, const struct study *study)
@@ -33,6 +34,8 @@ struct error *llvm_profile_build(struct sample_profile *profile, const struct st
         build_contexts(profile, study);
     } else {
         (study->uses_probes ? probe_profile_build : line_profile_build)(profile, study);
+        if (!study->uses_probes)
+            vtables_add(profile, study);
         finish_flat(profile, study->settings);
     }
     vector_each (function, &study->catalog.functions)

@@ -16,6 +16,17 @@ void study_begin(struct study *study, struct program *program, const struct coun
     execution_cover(&study->coverage, &study->execution.flat.runs, &reader);
 }
 
+void study_add_accesses(struct study *study, const struct accesses *accesses)
+{
+    AUTO_VECTOR struct symbols vtables = symbols_read(binary_symbol_image(&study->program->binary), SYMBOLS_IN_DATA);
+    vector_keep_if(symbol, &vtables, text_starts_with(symbol->name, "_ZTV"));
+    vector_each (access, accesses) {
+        const struct symbol *vtable = vector_covering(&vtables, access->address);
+        if (vtable)
+            vector_push(&study->vtable_loads, (struct vtable_load){access->instruction, access->count, vtable->name});
+    }
+}
+
 static struct error *read_probes(struct study *study)
 {
     const struct binary *binary = &study->program->binary;
@@ -45,6 +56,8 @@ struct error *study_read_source(struct study *study)
     vector_each (context, &study->counts->contexts)
         if (!context->frame.name && study->counts->has_contexts)
             intervals_add(&wanted, context->frame.location, context->frame.location + 1);
+    vector_each (load, &study->vtable_loads)
+        intervals_add(&wanted, load->instruction, load->instruction + 1);
     struct catalog_request request = {
         .flow = &study->execution.flat,
         .wanted = &wanted,
@@ -69,5 +82,6 @@ void study_free(struct study *study)
     execution_free(&study->execution);
     vector_free(&study->coverage);
     catalog_free(&study->catalog);
+    vector_free(&study->vtable_loads);
     probes_free(&study->probes);
 }

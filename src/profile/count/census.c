@@ -79,6 +79,8 @@ static void pool_tables(struct pooled_event *pool, struct event_tally *tally, ui
     }
     pool_steps(pool, &tally->unwinder, steady);
     unwinder_free(&tally->unwinder);
+    table_each (struct access_slot, access, &tally->accesses)
+        table_slot(&pool->accesses, struct access_slot, access->key)->count += access->count;
     table_each (struct hit_slot, hit, &tally->hits) {
         struct hit_slot *sum = table_slot(&pool->hits, struct hit_slot, hit->key);
         sum->count += hit->count;
@@ -199,6 +201,7 @@ void census_release_tables(struct census *census)
     vector_each (event, &census->events) {
         table_free(&event->traces);
         table_free(&event->hits);
+        table_free(&event->accesses);
         table_free(&event->steps);
         paths_free(&event->contexts);
         vector_each (counts, &event->by_target)

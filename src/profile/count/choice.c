@@ -79,8 +79,29 @@ static struct choice consider(const struct census *census, const struct pooled_e
     return choice;
 }
 
+void choice_add_accesses(struct choice *choice, const struct census *census, uint32_t target)
+{
+    uint64_t most = 0;
+    vector_each (event, &census->events) {
+        if (!extract_has_accesses(event, target))
+            continue;
+        CLEANUP(counts_free) struct counts counts = extract_counts(census, event, target);
+        uint64_t count = 0;
+        vector_each (access, &counts.accesses)
+            count += access->count;
+        if (count <= most)
+            continue;
+        most = count;
+        counts_free(&choice->access_counts);
+        choice->access_event = event;
+        choice->access_counts = counts;
+        counts = (struct counts){0};
+    }
+}
+
 void choice_free(struct choice *choice)
 {
+    counts_free(&choice->access_counts);
     counts_free(&choice->counts);
 }
 

@@ -5,7 +5,9 @@
 
 struct choice {
     const struct pooled_event *event;
-    struct counts counts;    /* with the weights not yet applied */
+    struct counts counts;                    /* with the weights not yet applied */
+    const struct pooled_event *access_event; /* NULL if no sample touched the target's data */
+    struct counts access_counts;
     uint64_t samples;        /* in the mappings of the target */
     uint64_t samples_astray; /* of those, where it has no code */
 };
@@ -14,6 +16,8 @@ struct choice {
  * the error says why. `recordings` names the input in messages. */
 MUST_USE struct error *choice_make(struct choice *choice, const struct census *census, uint32_t target,
                                    const char *name, const char *recordings);
+/* Adds the accesses of the event that has most. */
+void choice_add_accesses(struct choice *choice, const struct census *census, uint32_t target);
 void choice_free(struct choice *choice);
 /* Adds to `error` the files that have most samples. */
 struct error *choice_list_binaries(struct error *error, const struct census *census);

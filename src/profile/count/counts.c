@@ -6,6 +6,8 @@ void counts_merge(struct counts *counts)
     vector_add_up_equals(&counts->traces, count);
     vector_sort_by(&counts->hits, address);
     vector_add_up_equals(&counts->hits, count);
+    vector_sort_by(&counts->accesses, address, instruction);
+    vector_add_up_equals(&counts->accesses, count);
     counts->merged_count = counts->traces.count + counts->hits.count;
     vector_each (trace, &counts->traces)
         counts->has_runs |= is_inside(trace->target) && is_inside(trace->end);
@@ -26,6 +28,7 @@ void counts_add(struct counts *counts, const struct counts *more)
         vector_last(&counts->traces)->run_context = renumbered[trace->run_context];
     }
     vector_append(&counts->hits, more->hits.items, more->hits.count);
+    vector_append(&counts->accesses, more->accesses.items, more->accesses.count);
     counts->has_contexts |= more->has_contexts;
     /* Thousands of hosts mostly repeat each other, so memory need not grow with their number. */
     if (counts->traces.count + counts->hits.count > 4 * counts->merged_count)
@@ -67,6 +70,7 @@ void counts_free(struct counts *counts)
 {
     vector_free(&counts->traces);
     vector_free(&counts->hits);
+    vector_free(&counts->accesses);
     paths_free(&counts->contexts);
     names_free(&counts->names);
     *counts = (struct counts){0};

@@ -27,9 +27,19 @@ struct hit {
     uint64_t address, count, weight;
 };
 
+/* Samples of one instruction that touched one address of the binary's own. */
+struct access {
+    uint64_t instruction, address, count;
+};
+
+struct accesses {
+    VECTOR_FIELDS(struct access); /* by instruction, then address */
+};
+
 struct counts {
     VECTOR(struct trace) traces; /* by target, then end */
     VECTOR(struct hit) hits;     /* by address */
+    struct accesses accesses;
     /* The addresses of calls. From a counts file also places in named functions, ending with the one that ran. */
     struct paths contexts;
     struct names names;  /* of those functions */

@@ -46,8 +46,20 @@ struct counts extract_counts(const struct census *census, const struct pooled_ev
         if (is_inside(hit.address))
             vector_push(&counts.hits, hit);
     }
+    table_each (struct access_slot, slot, &event->accesses) {
+        struct access access = {targets_address(&census->targets, target, (uint32_t)slot->key.position),
+                                slot->key.address, slot->count};
+        if (is_inside(access.instruction))
+            vector_push(&counts.accesses, access);
+    }
     if (target < event->by_target.count)
         counts_add(&counts, &event->by_target.items[target]);
     counts_merge(&counts);
     return counts;
+}
+
+bool extract_has_accesses(const struct pooled_event *event, uint32_t target)
+{
+    return event->accesses.count > 0 ||
+           (target < event->by_target.count && event->by_target.items[target].accesses.count > 0);
 }

@@ -99,6 +99,12 @@ static bool read_body(struct fleet_reader *reader)
         hit.weight = read_hex(reader);
         vector_push(&counts->hits, hit);
     }
+    while (next_is(reader, "access")) {
+        struct access access = {.instruction = read_hex(reader)};
+        access.address = read_hex(reader);
+        access.count = read_hex(reader);
+        vector_push(&counts->accesses, access);
+    }
     return next_is(reader, "end") && scanner_is_done(&reader->line);
 }
 
@@ -205,5 +211,7 @@ void fleet_file_write(struct buffer *out, const struct counts *counts, const str
                  trace->branch_context, trace->run_context);
     vector_each (hit, &counts->hits)
         PUT_LINE(out, "hit", hit->address, hit->count, hit->weight);
+    vector_each (access, &counts->accesses)
+        PUT_LINE(out, "access", access->instruction, access->address, access->count);
     buffer_text(out, "\nend\n");
 }

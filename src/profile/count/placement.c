@@ -7,6 +7,9 @@
 struct error *targets_add(struct targets *targets, const struct program *program)
 {
     const struct binary *binary = &program->binary;
+    struct interval extent = {UINT64_MAX, 0};
+    vector_each (segment, &binary->image.segments)
+        extent = (struct interval){MIN(extent.start, segment->start), MAX(extent.end, segment->memory_end)};
     vector_each (segment, &binary->image.segments) {
         uint64_t start = targets->segments.count ? vector_last(&targets->segments)->end : OUTSIDE + 1;
         uint64_t size = segment->end - segment->start;
@@ -17,7 +20,7 @@ struct error *targets_add(struct targets *targets, const struct program *program
                 error_new(binary->path, "brings the code in this run to over 4 GiB, which is pgen's limit"),
                 "give fewer binaries at a time");
         vector_push(&targets->segments,
-                    (struct numbered_segment){start, start + size, segment, (uint32_t)targets->count});
+                    (struct numbered_segment){start, start + size, segment, (uint32_t)targets->count, extent});
     }
     vector_push(targets, (struct target){.program = program, .binary = binary});
     return NULL;

@@ -24,6 +24,7 @@ struct numbered_segment {
     uint64_t start, end;
     const struct segment *segment;
     uint32_t target;
+    struct interval extent; /* of all that its binary loads */
 };
 
 struct targets {

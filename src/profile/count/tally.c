@@ -37,6 +37,18 @@ static int64_t place_of(const struct recording *recording, const struct sample *
     return in_kernel ? PLACE_KERNEL : PLACE_UNMAPPED;
 }
 
+/* A binary's data moves with its code. So no data mapping is needed, and the RELRO ones that overlap do no harm. */
+static void count_access(struct table *accesses, const struct targets *targets, uint32_t position,
+                         const struct sample *sample)
+{
+    const struct numbered_segment *numbered = vector_covering(&targets->segments, position);
+    if (!numbered)
+        return;
+    uint64_t address = numbered->segment->start + (position - numbered->start) + (sample->data_address - sample->ip);
+    if (address >= numbered->extent.start && address < numbered->extent.end)
+        table_slot(accesses, struct access_slot, {position, address})->count += sample->repeats;
+}
+
 static void count_sample(const struct tally_job *job, unsigned worker, struct event_tally *event,
                          const struct sample *sample, struct view view)
 {
@@ -52,6 +64,8 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
         struct hit_slot *hit = table_slot(&event->hits, struct hit_slot, position);
         hit->count += sample->repeats;
         hit->weight += weight;
+        if (sample->data_address)
+            count_access(&event->accesses, job->request.targets, position, sample);
     }
     if (job->request.wants_contexts && sample->event->has_user_chains && sample->event->branches == BRANCHES_ALL)
         unwinder_add(&event->unwinder, &(struct unwind_setting){job->request.targets, job->tally->recording, worker},
@@ -138,6 +152,7 @@ void tally_free(struct tally *tally)
         for (size_t i = 0; worker->events && i < tally->recording->events.count; i++) {
             table_free(&worker->events[i].traces);
             table_free(&worker->events[i].hits);
+            table_free(&worker->events[i].accesses);
             unwinder_free(&worker->events[i].unwinder);
         }
         free(worker->events);

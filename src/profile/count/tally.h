@@ -11,6 +11,13 @@ struct hit_slot {
     uint64_t count, weight;
 };
 
+struct access_slot {
+    struct access_key {
+        uint64_t position, address;
+    } key;
+    uint64_t count;
+};
+
 /* Where samples fell. */
 struct share_slot {
     struct share_key {
@@ -26,7 +33,7 @@ struct period_sums {
 };
 
 struct event_tally {
-    struct table traces, hits;
+    struct table traces, hits, accesses;
     struct unwinder unwinder; /* takes the place of `traces` where there are call chains */
     struct period_sums periods;
 };

@@ -21,6 +21,7 @@ enum {
     SUMMARY_CONTEXTS = 33,
     SUMMARY_FLOW_SENSITIVE = 34,
     SUMMARY_PREINLINED = 36,
+    SUMMARY_VTABLES = 37,
     NAMES_HASHED = 32,
     NAMES_FIXED_WIDTH = 33,
     NAMES_UNIQUE = 34,
@@ -46,6 +47,7 @@ struct placed {
 
 struct writer {
     const struct sample_profile *profile;
+    bool with_vtables;
     struct name_table names;
     VECTOR(struct placed) by_context; /* empty unless there are contexts */
     uint64_t *indexes;                /* of each top-level profile's context or name */
@@ -92,25 +94,37 @@ static void put_location(struct buffer *out, uint64_t location)
     buffer_uleb(out, location_discriminator(location));
 }
 
-static void put_body(struct buffer *out, const struct name_table *names, const struct function_profile *function,
-                     uint64_t index)
+static void put_targets(struct buffer *out, const struct name_table *names, const struct body_record *record)
 {
+    buffer_uleb(out, record->targets.count);
+    vector_each (target, &record->targets) {
+        buffer_uleb(out, name_table_index(names, target->name));
+        buffer_uleb(out, target->count);
+    }
+}
+
+static void put_body(struct writer *writer, const struct function_profile *function, uint64_t index)
+{
+    struct buffer *out = &writer->sections[PROFILES];
     buffer_uleb(out, index);
     buffer_uleb(out, function->total);
     buffer_uleb(out, function->records.count);
     vector_each (record, &function->records) {
         put_location(out, record->location);
         buffer_uleb(out, record->count);
-        buffer_uleb(out, record->targets.count);
-        vector_each (target, &record->targets) {
-            buffer_uleb(out, name_table_index(names, target->name));
-            buffer_uleb(out, target->count);
-        }
+        put_targets(out, &writer->names, record);
     }
     buffer_uleb(out, function->inlinees.count);
     vector_each (inlinee, &function->inlinees) {
         put_location(out, inlinee->location);
-        put_body(out, names, inlinee->profile, name_table_index(names, inlinee->profile->name));
+        put_body(writer, inlinee->profile, name_table_index(&writer->names, inlinee->profile->name));
+    }
+    if (!writer->with_vtables)
+        return;
+    buffer_uleb(out, function->vtables.count);
+    vector_each (types, &function->vtables) {
+        put_location(out, types->location);
+        put_targets(out, &writer->names, types);
     }
 }
 
@@ -149,7 +163,7 @@ static void put_profiles(struct writer *writer)
     for (size_t i = 0; i < profile->functions.count; i++) {
         offsets[i] = profiles->count;
         buffer_uleb(profiles, profile->functions.items[i]->head);
-        put_body(profiles, &writer->names, profile->functions.items[i], writer->indexes[i]);
+        put_body(writer, profile->functions.items[i], writer->indexes[i]);
     }
     set_flag(writer, OFFSETS, OFFSETS_BY_CONTEXT, profile->has_contexts);
     buffer_uleb(out, profile->functions.count);
@@ -211,10 +225,11 @@ static void put_file(struct buffer *out, const struct writer *writer)
 }
 
 /* Fills the sections that both formats have. */
-static struct writer start_writing(const struct sample_profile *profile, bool hashes_names)
+static struct writer start_writing(const struct sample_profile *profile, bool hashes_names, bool with_vtables)
 {
     struct writer writer = {.profile = profile,
-                            .names = name_table_build(profile),
+                            .with_vtables = with_vtables,
+                            .names = name_table_build(profile, with_vtables),
                             .indexes = memory_zeroed(profile->functions.count, sizeof(uint64_t))};
     put_summary(&writer.sections[SUMMARY], summary_compute(profile));
     put_names(&writer, hashes_names);
@@ -235,7 +250,9 @@ static void free_writer(struct writer *writer)
 void llvm_extbinary_write(struct buffer *out, const struct sample_profile *profile,
                           const struct llvm_settings *settings)
 {
-    CLEANUP(free_writer) struct writer writer = start_writing(profile, settings->hashes_names);
+    CLEANUP(free_writer) struct writer writer =
+        start_writing(profile, settings->hashes_names, settings->writes_vtables);
+    set_flag(&writer, SUMMARY, SUMMARY_VTABLES, settings->writes_vtables);
     set_flag(&writer, SUMMARY, SUMMARY_CONTEXTS, profile->has_contexts);
     set_flag(&writer, SUMMARY, SUMMARY_FLOW_SENSITIVE, profile->is_flow_sensitive);
     set_flag(&writer, SUMMARY, SUMMARY_PREINLINED, profile->is_preinlined);
@@ -253,7 +270,7 @@ void llvm_extbinary_write(struct buffer *out, const struct sample_profile *profi
 void llvm_binary_write(struct buffer *out, const struct sample_profile *profile)
 {
     static const enum section_index sections[] = {SUMMARY, NAMES, PROFILES};
-    CLEANUP(free_writer) struct writer writer = start_writing(profile, false);
+    CLEANUP(free_writer) struct writer writer = start_writing(profile, false, false);
     buffer_uleb(out, BINARY_MAGIC);
     buffer_uleb(out, VERSION);
     for (size_t i = 0; i < COUNT_OF(sections); i++)

@@ -9,7 +9,7 @@ struct index_slot {
     uint64_t index;
 };
 
-static void add_names(struct table *indexes, const struct function_profile *function)
+static void add_names(struct table *indexes, const struct function_profile *function, bool with_vtables)
 {
     table_slot(indexes, struct index_slot, function->name);
     vector_each (frame, &function->context)
@@ -18,14 +18,17 @@ static void add_names(struct table *indexes, const struct function_profile *func
         vector_each (target, &record->targets)
             table_slot(indexes, struct index_slot, target->name);
     vector_each (inlinee, &function->inlinees)
-        add_names(indexes, inlinee->profile);
+        add_names(indexes, inlinee->profile, with_vtables);
+    for (size_t i = 0; with_vtables && i < function->vtables.count; i++)
+        vector_each (type, &function->vtables.items[i].targets)
+            table_slot(indexes, struct index_slot, type->name);
 }
 
-struct name_table name_table_build(const struct sample_profile *profile)
+struct name_table name_table_build(const struct sample_profile *profile, bool with_vtables)
 {
     struct name_table table = {0};
     vector_each (function, &profile->functions)
-        add_names(&table.indexes, *function);
+        add_names(&table.indexes, *function, with_vtables);
     AUTO_VECTOR struct string_vector pointers = {0};
     table_each (struct index_slot, slot, &table.indexes)
         vector_push(&pointers, slot->key);

@@ -9,7 +9,7 @@ struct name_table {
     struct table indexes;       /* by pointer, as equal names mostly share one and long ones are slow to hash */
 };
 
-struct name_table name_table_build(const struct sample_profile *profile);
+struct name_table name_table_build(const struct sample_profile *profile, bool with_vtables);
 /* `name` must be one of the profile's own pointers. */
 uint64_t name_table_index(const struct name_table *table, const char *name);
 void name_table_free(struct name_table *table);

@@ -62,6 +62,15 @@ void body_record_add_call(struct arena *arena, struct body_record *record, const
     record->targets.items[index].count += count;
 }
 
+void function_profile_add_vtable(struct arena *arena, struct function_profile *function, uint64_t location,
+                                 const char *vtable, uint64_t count)
+{
+    size_t index = vector_count_up_to(&function->vtables, location, location);
+    if (index == 0 || function->vtables.items[index - 1].location != location)
+        arena_list_insert(arena, &function->vtables, index++, (struct body_record){.location = location});
+    body_record_add_call(arena, &function->vtables.items[index - 1], vtable, count);
+}
+
 struct call_target *function_profile_find_call(const struct function_profile *function, uint64_t location,
                                                const char *name)
 {

@@ -35,6 +35,7 @@ struct function_profile {
     ARENA_LIST(struct frame) context;       /* ending with itself, if contexts are not nested */
     ARENA_LIST(struct body_record) records; /* by location */
     ARENA_LIST(struct inlinee) inlinees;    /* by location, then name */
+    ARENA_LIST(struct body_record) vtables; /* by location; the targets are vtable symbols, by name */
     /* Profiles of zeros whose records it is to get. Most contexts are merged away, so that is put off until the end. */
     ARENA_LIST(const struct function_profile *) owed_zeros;
 };
@@ -44,7 +45,7 @@ struct sample_profile {
     bool is_flow_sensitive; /* discriminators are whole, as -enable-fs-discriminator makes them */
     bool has_probes;        /* a location is a probe, not a line */
     bool has_contexts;      /* each function has its context, and no inlinees */
-    bool is_preinlined;
+    bool is_preinlined, has_vtables;
     struct string_vector symbols; /* sorted: every function in the binary, so that one with no profile is known cold */
     struct arena arena;
 };
@@ -55,6 +56,9 @@ struct body_record *function_profile_record(struct arena *arena, struct function
 struct function_profile *function_profile_inlinee(struct arena *arena, struct function_profile *function,
                                                   uint64_t location, const char *name);
 void body_record_add_call(struct arena *arena, struct body_record *record, const char *name, uint64_t count);
+
+void function_profile_add_vtable(struct arena *arena, struct function_profile *function, uint64_t location,
+                                 const char *vtable, uint64_t count);
 
 /* Only while building. NULL if there is none. */
 struct call_target *function_profile_find_call(const struct function_profile *function, uint64_t location,

@@ -32,7 +32,7 @@ struct llvm_settings {
     uint64_t density_cutoff;
     double density_threshold;
     bool shows_density;
-    bool hashes_names, lists_symbols, compresses;
+    bool hashes_names, lists_symbols, compresses, writes_vtables;
 };
 
 static const struct llvm_settings default_llvm_settings = {
