@@ -6,6 +6,7 @@
 #include "profile/build/fit.h"
 #include "profile/build/llvm_profile.h"
 #include "profile/build/named_flow.h"
+#include "profile/count/extract.h"
 #include "profile/count/fleet_file.h"
 #include "profile/format/llvm_binary.h"
 #include "profile/format/llvm_text.h"
@@ -138,8 +139,13 @@ struct error *make_fleet_file(struct product *product, const struct order *order
 {
     fleet_file_write(&product->contents, order->counts, order->event, &order->program->binary);
     product->uses_accesses = order->access_event;
-    if (order->access_event && order->access_event != order->event)
-        fleet_file_write(&product->contents, order->access_counts, order->access_event, &order->program->binary);
+    /* Which event is best is known only once all hosts are added up. */
+    vector_each (event, &order->census->events) {
+        if (event == order->event || (order->options->event && event != order->access_event))
+            continue;
+        CLEANUP(counts_free) struct counts counts = extract_counts(order->census, event, order->target);
+        fleet_file_write(&product->contents, &counts, event, &order->program->binary);
+    }
     product->consumer = "pgen BINARY ";
     return NULL;
 }

@@ -53,7 +53,9 @@ static bool read_value(void *field, enum option_type type, const char *text)
     case OPTION_TEXTS: vector_push((struct string_vector *)field, text); return *text;
     case OPTION_LIMIT:
         *(uint64_t *)field = UNSET;
-        return strcmp(text, "-1") == 0 || (read_number(&text, field) && !*text);
+        if (*text == '-') /* any negative number is no limit */
+            return strtoll(text, &end, 10) < 0 && !*end;
+        return read_number(&text, field) && !*text;
     case OPTION_NUMBER: return read_number(&text, field) && !*text;
     case OPTION_NUMBERS: return read_numbers(text, field);
     case OPTION_REAL: *(double *)field = strtod(text, &end); return end > text && !*end && *(double *)field >= 0;
@@ -63,6 +65,11 @@ static bool read_value(void *field, enum option_type type, const char *text)
 
 static struct error *set_option(struct options *options, const struct option_spec *spec, const char *value)
 {
+    bool is_on;
+    if (spec->type == OPTION_REFUSED && read_switch(value, &is_on) && !is_on)
+        return NULL;
+    if (spec->field == offsetof(struct options, debug_binaries) && !*value) /* from a script's unset variable */
+        return NULL;
     if (spec->type == OPTION_REFUSED)
         return error_new(NULL, "--%s is not supported: it %s", spec->name, spec->help);
     if (!read_value((char *)options + spec->field, spec->type, value))

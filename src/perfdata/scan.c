@@ -50,11 +50,13 @@ static bool refill(struct sample_reader *reader)
 
 static bool next_in_text(struct sample_reader *reader, struct sample *sample)
 {
-    enum script_result result;
-    while ((result = script_next_sample(sample, &reader->batch, reader->scan->recording, &reader->converted)) ==
-           SCRIPT_DAMAGED)
-        reader->scan->damaged_samples++;
-    return result == SCRIPT_SAMPLE;
+    for (;;) {
+        enum script_result result = script_next_sample(sample, &reader->batch, reader->scan->recording, &reader->converted);
+        if (result == SCRIPT_DAMAGED)
+            reader->scan->damaged_samples++;
+        else if (result == SCRIPT_END || sample->repeats > 0)
+            return result == SCRIPT_SAMPLE;
+    }
 }
 
 bool scan_next_sample(struct sample_reader *reader, struct sample *sample)

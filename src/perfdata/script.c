@@ -13,7 +13,7 @@
 #include "perfdata/address_space.h"
 #include "perfdata/object.h"
 
-enum { CHUNK_SIZE = 2 << 20, SAMPLES_TO_JUDGE_BY = 64 };
+enum { CHUNK_SIZE = 2 << 20 };
 static const char marker[] = "PERF_RECORD_", branch_marker[] = "/0x", dump_marker[] = "PERF_RECORD_SAMPLE(";
 
 struct marker_search {
@@ -57,8 +57,10 @@ static void find_markers(void *job, size_t index, unsigned worker)
     /* memchr is far quicker than memmem, and samples have no underscores. */
     for (const uint8_t *at = text.at; (at = memchr(at, '_', (size_t)(text.end - at))); at++) {
         struct cursor rest = {.at = at - MIN((size_t)(at - text.at), strlen("PERF")), .end = text.end};
-        if (scanner_accept(&rest, marker) && !scanner_accept(&rest, "SAMPLE"))
+        if (scanner_accept(&rest, marker) && !scanner_accept(&rest, "SAMPLE")) {
             vector_push(&search->offsets[index], (uint64_t)(rest.at - file->bytes.data));
+            at = scanner_line(&rest).end - 1; /* a line has one record */
+        }
     }
     input_file_release(file, cursor_rest(text));
     search->workers->bytes_read += cursor_left(&text);
@@ -171,7 +173,7 @@ static struct error *read_changes(struct recording *recording, const struct stre
     return error;
 }
 
-/* A line with an address alone may also be a sample that has no branches, so go by most of the first samples. */
+/* Texts may have been joined, so each sample chooses between an event without call chains and one with them. */
 static struct error *describe_event(struct recording *recording, const struct stream *stream)
 {
     if (recording->is_dump) {
@@ -181,25 +183,18 @@ static struct error *describe_event(struct recording *recording, const struct st
                                                        .fields = FIELD_IP | FIELD_ADDR});
         return NULL;
     }
-    vector_push(&recording->events, (struct event){.name = "perf script",
-                                                   .type = UINT32_MAX,
-                                                   .period = 1,
-                                                   .branches = BRANCHES_ALL,
-                                                   .fields = FIELD_IP | FIELD_BRANCH_STACK,
-                                                   .has_user_chains = true});
+    struct event event = {.name = "perf script", .type = UINT32_MAX, .period = 1, .branches = BRANCHES_ALL, .fields = FIELD_IP | FIELD_BRANCH_STACK};
+    vector_push(&recording->events, event);
+    event.fields |= FIELD_CALLCHAIN;
+    event.has_user_chains = true;
+    vector_push(&recording->events, event);
     AUTO_VECTOR struct buffer space = {0};
     struct batch batch = {stream->records, (uint64_t)(stream->records.at - stream->file.bytes.data)};
-    size_t samples = 0, chains = 0;
     struct sample sample;
-    for (; samples < SAMPLES_TO_JUDGE_BY && script_next_sample(&sample, &batch, recording, &space) != SCRIPT_END;
-         samples++)
-        chains += cursor_left(&sample.callchain) > 0;
-    if (samples == 0)
+    if (script_next_sample(&sample, &batch, recording, &space) == SCRIPT_END)
         return error_hint(error_new(recording->path, "has no branch stacks in its text"),
                           "give pgen the perf.data file itself, or make the text with: perf script --show-mmap-events "
                           "-F pid,ip,brstack");
-    recording->events.items[0].has_user_chains = chains > samples / 2;
-    recording->events.items[0].fields |= chains > samples / 2 ? FIELD_CALLCHAIN : 0;
     return NULL;
 }
 

@@ -96,6 +96,11 @@ static inline __attribute__((always_inline)) uint64_t read_branch_end(struct cur
     return address;
 }
 
+static inline bool starts_with_0x(struct cursor text)
+{
+    return cursor_left(&text) >= 2 && text.at[0] == '0' && (text.at[1] | 0x20) == 'x';
+}
+
 /* Returns whether all of it could be read. */
 static bool read_branch_line(struct parse *parse, struct cursor line, const uint8_t *first_branch)
 {
@@ -107,7 +112,7 @@ static bool read_branch_line(struct parse *parse, struct cursor line, const uint
         if (!((has_chain || cursor_left(&fields) > 0) && read_pid(parse, word)) && read_whole(word, 16, &address))
             parse->sample->ip = address;
     }
-    for (; cursor_left(&line) > 0; scanner_skip_spaces(&line)) {
+    for (; starts_with_0x(line); scanner_skip_spaces(&line)) { /* other fields may follow */
         struct branch_entry entry = {.source = read_branch_end(&line)};
         entry.target = read_branch_end(&line);
         if (line.failed)
@@ -141,7 +146,11 @@ static void finish(struct parse *parse, size_t chain_size)
     struct cursor all = cursor_over(buffer_contents(parse->space)), frames = cursor_take(&all, chain_size);
     sample->branches = (struct branch_stack){all.at, cursor_left(&all) / sizeof(struct branch_entry)};
     uint64_t newest_target = branch_stack_at(sample->branches, 0).target;
-    sample->callchain = choose_chain(parse, frames, newest_target);
+    /* If it has an address of its own, the lines before it were samples with no branches. */
+    bool has_chain = chain_size > 0 && !sample->ip;
+    if (has_chain)
+        sample->callchain = choose_chain(parse, frames, newest_target);
+    sample->event += has_chain;
     sample->ip = sample->ip ?: newest_target;
     sample->mode = sample->ip >> 63 ? MODE_KERNEL : MODE_USER;
     sample->is_unowned = !parse->has_pid;
@@ -160,7 +169,7 @@ static const uint8_t *find_first_branch(struct cursor line)
 {
     for (struct cursor rest = line; cursor_left(&rest) > 0;) {
         struct cursor word = scanner_word(&rest), first = word;
-        if (cursor_left(&word) < strlen("0x0/") || word.at[0] != '0' || (word.at[1] | 0x20) != 'x')
+        if (cursor_left(&word) < strlen("0x0/") || !starts_with_0x(word))
             continue;
         first.end = line.end;
         read_branch_end(&first);

@@ -139,6 +139,11 @@ class DebugInfo(Case):
         self.use(recorded(f"clang-22 -O2 -gline-tables-only {VECTORS} -o app"))
         self.assert_refused("app.data app", "only line tables", "-fdebug-info-for-profiling")
 
+    def test_line_tables_alone_with_library_calls(self):
+        compiler = "clang++-22 -O2 -gline-tables-only"
+        self.use(recorded(f"{compiler} {INDEX} -o app"))
+        self.assert_refused("app.data app", "only line tables", "-fdebug-info-for-profiling")
+
     def test_hot_code_without_debug_info(self):
         self.use(recorded(f"{CLANG} -c {PROGRAMS}/vectors.c", f"{CLANG} -g vectors.o {PROGRAMS}/vectors_more.c -o app"))
         self.assert_refused("app.data app", "has no debug info", "the hottest such function is", "-g")

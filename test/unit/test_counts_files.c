@@ -86,6 +86,17 @@ TEST(fleet_files_keep_the_periods)
     assert_string_equal(run("cat b.fleet a.fleet | pgen - toy --format=text -o -").out, expected);
 }
 
+TEST(fleet_files_keep_every_event_and_have_no_pids)
+{
+    const struct given_event misses = {.name = "branch-misses", .config = 5, .branch_filter = ANY_BRANCH};
+    write_laps("a.data", 7, (struct given_event){0});
+    write_laps("b.data", 3, misses);
+    run("pgen a.data b.data toy --format=fleet -o both.fleet");
+    assert_laps(convert("both.fleet toy --event=cycles").out, 7);
+    assert_laps(convert("both.fleet toy --event=branch-misses").out, 3);
+    assert_contains(run("pgen both.fleet toy --pid=1").err, "no pids to filter by");
+}
+
 /* What a release wrote must stay readable. */
 TEST(version_1_of_the_fleet_format)
 {

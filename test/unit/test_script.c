@@ -91,3 +91,24 @@ TEST(damage_is_reported)
     convert_text(MAP("7", "/bin/toy") "401001\n", "cat", "");
     assert_refused("a.script toy", "no branch stacks", "-F pid,ip,brstack");
 }
+
+TEST(a_sample_that_occurred_no_times_is_none)
+{
+    assert_laps(convert_text(MAP("7", "/bin/toy") "0\n" LAP LAP, "cat", "").out, 1);
+    convert_text(MAP("7", "/bin/toy") "0\n" LAP, "cat", "");
+    assert_refused("a.script toy", "has no samples", "run longer");
+}
+
+TEST(fields_after_the_branches_are_passed_over)
+{
+    assert_laps(convert_text(MAP("7", "/bin/toy") LAP LAP, "sed '2s/$/ ABI:2 AX:0x1/; 3s/$/ insn: 48 89/'", "").out, 2);
+}
+
+TEST(each_sample_has_a_call_chain_or_not_by_itself)
+{
+    const char *many_laps = "awk 'NR == 2 { for (i = 1; i < 100; i++) print } 1'";
+    assert_contains(convert_text(MAP("7", "/bin/toy") LAP IN_CALLEE, many_laps, "--skip-symbolization").out, "[main:3 @ main]\n  1\n  d-f:1\n");
+    struct outcome outcome = convert_text(MAP("7", "/bin/toy") "          401020\n" LAP, "cat", "");
+    assert_laps(outcome.out, 1);
+    assert_lacks(outcome.err, "contexts");
+}

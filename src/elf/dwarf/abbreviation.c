@@ -77,10 +77,11 @@ uint8_t form_size(uint64_t form, struct encoding encoding)
 static void read_shapes(struct abbreviations *table, struct abbreviation *abbreviation, struct cursor *cursor,
                         struct encoding encoding)
 {
+    bool has_line = false, is_declaration = false;
     for (;;) {
         uint64_t name = cursor_uleb(cursor), form = cursor_uleb(cursor);
         if (name == 0 && form == 0)
-            return;
+            break;
         struct attribute_shape shape = {
             .implicit_value = form == DW_FORM_implicit_const ? cursor_sleb(cursor) : 0,
             .form = (uint16_t)form,
@@ -88,7 +89,8 @@ static void read_shapes(struct abbreviations *table, struct abbreviation *abbrev
             .size = form_size((uint16_t)form, encoding),
         };
         vector_push(&table->shapes, shape);
-        table->has_declaration_lines |= shape.attribute == AT_DECL_LINE;
+        has_line |= name == DW_AT_decl_line;
+        is_declaration |= name == DW_AT_declaration;
         if (shape.attribute == AT_LOW_PC || shape.attribute == AT_RANGES)
             abbreviation->is_function_with_code = abbreviation->tag == DW_TAG_subprogram;
         if (shape.size != VARIABLE_SIZE) {
@@ -101,6 +103,8 @@ static void read_shapes(struct abbreviations *table, struct abbreviation *abbrev
         if (++abbreviation->count > MAX_ATTRIBUTES) /* attributes may take no bytes, and so cost time without bound */
             cursor_fail(cursor);
     }
+    /* Even with line tables alone, clang gives lines to the functions that a unit only calls. */
+    table->has_declaration_lines |= has_line && !is_declaration;
 }
 
 bool abbreviations_read(struct abbreviations *table, struct cursor cursor, struct encoding encoding, uint64_t last_code)

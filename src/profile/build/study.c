@@ -74,7 +74,9 @@ struct error *study_read_source(struct study *study)
 
 struct context_limits study_address_limits(const struct study *study)
 {
-    return (struct context_limits){study->settings->contexts.longest_recursion, study->settings->address_depth};
+    struct context_limits limits = study->settings->contexts;
+    limits.depth = MIN(limits.depth, study->settings->address_depth);
+    return limits;
 }
 
 void study_free(struct study *study)

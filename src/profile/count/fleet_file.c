@@ -4,7 +4,7 @@
 
 #include "base/scanner.h"
 
-enum { VERSION = 1 };
+enum { VERSION = 1, MOST_POOLED_EVENTS = 1000 };
 static const char magic[] = "pgen-fleet";
 
 /* Stripping keeps the code, and not every binary has a build id. */
@@ -110,6 +110,8 @@ static bool read_body(struct fleet_reader *reader)
 
 static struct error *import(struct census *census, const struct fleet_reader *reader, const char *path)
 {
+    if (census->events.count > MOST_POOLED_EVENTS)
+        return error_hint(error_new(path, "makes more than %d different events", MOST_POOLED_EVENTS), "write the fleet files with --event");
     vector_each (target, &census->targets) {
         target->code_hash = target->code_hash ?: code_hash(target->binary);
         if (target->code_hash == reader->hash) {

@@ -68,6 +68,11 @@ struct error *inventory_take(struct inventory *inventory, const struct recording
     return NULL;
 }
 
+bool inventory_lists_event(const struct inventory *inventory, size_t event)
+{
+    return !inventory->recording->is_text || inventory->event_samples[event] > 0;
+}
+
 void inventory_free(struct inventory *inventory)
 {
     free(inventory->event_samples);

@@ -26,4 +26,6 @@ struct inventory {
 /* Free the inventory even if this fails. */
 MUST_USE struct error *inventory_take(struct inventory *inventory, const struct recording *recording,
                                       const struct u64_vector *pids, struct workers *workers);
+/* Text does not declare its events, so only those with samples are real. */
+bool inventory_lists_event(const struct inventory *inventory, size_t event);
 void inventory_free(struct inventory *inventory);
