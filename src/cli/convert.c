@@ -43,7 +43,9 @@ static struct error *count_recording(struct conversion *conversion, size_t index
     CLEANUP(input_file_close) struct input_file file;
     TRY(inputs_take_recording(&file, &conversion->inputs, index));
     if (fleet_file_recognizes(&file))
-        return conversion->options->pids.count > 0 ? error_usage(error_new(file.path, "is a fleet file, which has no pids to filter by")) : fleet_file_read(&conversion->census, &file);
+        return conversion->options->pids.count > 0
+                   ? error_usage(error_new(file.path, "is a fleet file, which has no pids to filter by"))
+                   : fleet_file_read(&conversion->census, &file);
     if (counts_file_recognizes(&file))
         return add_counts_file(conversion, &file);
     CLEANUP(recording_close) struct recording recording;
@@ -133,8 +135,9 @@ static struct error *make_profile(struct conversion *conversion, uint32_t target
     vector_push(&conversion->results, (struct result){0});
     struct result *result = vector_last(&conversion->results);
     TRY(destination_choose(&result->path, options, inputs, &program->binary, format));
-    TRY(format->make(&result->product, &(struct order){options, program, &choice.counts, choice.event,
-                                                       &choice.access_counts, choice.access_event, &conversion->census, target}));
+    TRY(format->make(&result->product,
+                     &(struct order){options, program, &choice.counts, choice.event, &choice.access_counts,
+                                     choice.access_event, &conversion->census, target}));
     if (result->product.uses_accesses)
         conversion->event_uses[choice.access_event - conversion->census.events.items] |= USED_FOR_DATA;
     return NULL;

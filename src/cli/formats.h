@@ -16,7 +16,7 @@ struct order {
     const struct pooled_event *event; /* NULL if all came from counts files */
     const struct counts *access_counts;
     const struct pooled_event *access_event; /* NULL if no sample touched the binary's data */
-    const struct census *census; /* its tables are gone, unless the format has FORMAT_HAS_WEIGHTS */
+    const struct census *census;             /* its tables are gone, unless the format has FORMAT_HAS_WEIGHTS */
     uint32_t target;
 };
 

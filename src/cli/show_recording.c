@@ -63,7 +63,8 @@ void show_recording_text(struct buffer *out, const struct inventory *inventory)
     put_overview(out, inventory);
     buffer_text(out, "\nEvents\n");
     for (size_t i = 0; i < recording->events.count; i++) {
- if (!inventory_lists_event(inventory, i)) continue;
+        if (!inventory_lists_event(inventory, i))
+            continue;
         const char *kinds[KIND_COUNT];
         AUTO_VECTOR struct buffer list = {0};
         for (size_t k = 0, count = list_kinds(kinds, &recording->events.items[i]); k < count; k++)
@@ -89,7 +90,8 @@ static void put_json_lists(struct json *json, const struct inventory *inventory)
     const struct events *events = &inventory->recording->events;
     json_open(json, "events", '[');
     for (size_t i = 0; i < events->count; i++) {
- if (!inventory_lists_event(inventory, i)) continue;
+        if (!inventory_lists_event(inventory, i))
+            continue;
         json_open(json, NULL, '{');
         json_string(json, "name", events->items[i].name);
         json_integer(json, "samples", inventory->event_samples[i]);

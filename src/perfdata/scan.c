@@ -51,7 +51,8 @@ static bool refill(struct sample_reader *reader)
 static bool next_in_text(struct sample_reader *reader, struct sample *sample)
 {
     for (;;) {
-        enum script_result result = script_next_sample(sample, &reader->batch, reader->scan->recording, &reader->converted);
+        enum script_result result =
+            script_next_sample(sample, &reader->batch, reader->scan->recording, &reader->converted);
         if (result == SCRIPT_DAMAGED)
             reader->scan->damaged_samples++;
         else if (result == SCRIPT_END || sample->repeats > 0)

@@ -183,7 +183,11 @@ static struct error *describe_event(struct recording *recording, const struct st
                                                        .fields = FIELD_IP | FIELD_ADDR});
         return NULL;
     }
-    struct event event = {.name = "perf script", .type = UINT32_MAX, .period = 1, .branches = BRANCHES_ALL, .fields = FIELD_IP | FIELD_BRANCH_STACK};
+    struct event event = {.name = "perf script",
+                          .type = UINT32_MAX,
+                          .period = 1,
+                          .branches = BRANCHES_ALL,
+                          .fields = FIELD_IP | FIELD_BRANCH_STACK};
     vector_push(&recording->events, event);
     event.fields |= FIELD_CALLCHAIN;
     event.has_user_chains = true;

@@ -107,7 +107,8 @@ TEST(fields_after_the_branches_are_passed_over)
 TEST(each_sample_has_a_call_chain_or_not_by_itself)
 {
     const char *many_laps = "awk 'NR == 2 { for (i = 1; i < 100; i++) print } 1'";
-    assert_contains(convert_text(MAP("7", "/bin/toy") LAP IN_CALLEE, many_laps, "--skip-symbolization").out, "[main:3 @ main]\n  1\n  d-f:1\n");
+    assert_contains(convert_text(MAP("7", "/bin/toy") LAP IN_CALLEE, many_laps, "--skip-symbolization").out,
+                    "[main:3 @ main]\n  1\n  d-f:1\n");
     struct outcome outcome = convert_text(MAP("7", "/bin/toy") "          401020\n" LAP, "cat", "");
     assert_laps(outcome.out, 1);
     assert_lacks(outcome.err, "contexts");

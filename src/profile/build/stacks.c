@@ -7,11 +7,11 @@ static void reverse_from(struct frames *frames, size_t first)
     frames_reverse(&(struct frames){.items = frames->items + first, .count = frames->count - first});
 }
 
-void source_stack_append(struct frames *frames, const struct source_function *function, uint32_t index, uint32_t line,
-                         uint32_t discriminator, enum discriminator_use use)
+void source_stack_append(struct frames *frames, const struct source_function *function, uint32_t scope_index,
+                         uint32_t line, uint32_t discriminator, enum discriminator_use use)
 {
     size_t first = frames->count;
-    for (const struct source_scope *scope = &function->scopes.items[index];;
+    for (const struct source_scope *scope = &function->scopes.items[scope_index];;
          scope = &function->scopes.items[scope->parent]) {
         uint64_t location = use == DISCRIMINATORS_AS_PROBES
                                 ? location_make(discriminator_probe_id(discriminator), 0)

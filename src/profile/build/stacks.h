@@ -11,8 +11,8 @@ enum discriminator_use {
 };
 
 /* Appends the stack of a line in a scope, outermost first. The names are not interned. */
-void source_stack_append(struct frames *frames, const struct source_function *function, uint32_t scope, uint32_t line,
-                         uint32_t discriminator, enum discriminator_use use);
+void source_stack_append(struct frames *frames, const struct source_function *function, uint32_t scope_index,
+                         uint32_t line, uint32_t discriminator, enum discriminator_use use);
 /* The same for the probe with this id in a node. A call that the compiler lost track of ends the context: then it
  * and all frames before it are dropped. */
 void probe_stack_append(struct frames *frames, const struct probes *probes, uint32_t node, uint32_t id);

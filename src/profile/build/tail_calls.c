@@ -67,7 +67,8 @@ static bool search(const struct tail_calls *tail_calls, struct question question
         size_t depth = table_slot(arrivals, struct arrival, function)->depth;
         if (function == question.function)
             return true;
-        for (size_t i = vector_count_up_to(jumps, context, function); i-- > 0 && jumps->items[i].context == function;)
+        for (size_t i = vector_count_up_to(jumps, context, function) - 1;
+             i != SIZE_MAX && jumps->items[i].context == function; i--)
             if (i != banned_jump && depth < tail_calls->study->settings->tail_call_depth)
                 reach(arrivals, &queue, (struct arrival){jumps->items[i].to, i, depth + 1, true});
     }

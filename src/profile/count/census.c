@@ -131,7 +131,7 @@ void census_import(struct census *census, const struct event *event, uint64_t sa
         vector_push(&pool->by_target, (struct counts){0});
     counts_add(&pool->by_target.items[target], counts);
     pool->samples += MAX(samples, counts_sample_count(counts));
-    add_share(census, pool, NULL, target, counts_sample_count(counts));
+    add_share(census, pool, census->targets.items[target].binary->path, target, counts_sample_count(counts));
 }
 
 static void add_shortfall(struct census *census, const struct tally *tally)

@@ -85,17 +85,16 @@ void choice_add_accesses(struct choice *choice, const struct census *census, uin
     vector_each (event, &census->events) {
         if (!extract_has_accesses(event, target))
             continue;
-        CLEANUP(counts_free) struct counts counts = extract_counts(census, event, target);
+        struct counts counts = extract_counts(census, event, target);
         uint64_t count = 0;
         vector_each (access, &counts.accesses)
             count += access->count;
-        if (count <= most)
-            continue;
-        most = count;
-        counts_free(&choice->access_counts);
-        choice->access_event = event;
-        choice->access_counts = counts;
-        counts = (struct counts){0};
+        counts_free(count > most ? &choice->access_counts : &counts);
+        if (count > most) {
+            most = count;
+            choice->access_event = event;
+            choice->access_counts = counts;
+        }
     }
 }
 

@@ -111,7 +111,8 @@ static bool read_body(struct fleet_reader *reader)
 static struct error *import(struct census *census, const struct fleet_reader *reader, const char *path)
 {
     if (census->events.count > MOST_POOLED_EVENTS)
-        return error_hint(error_new(path, "makes more than %d different events", MOST_POOLED_EVENTS), "write the fleet files with --event");
+        return error_hint(error_new(path, "makes more than %d different events", MOST_POOLED_EVENTS),
+                          "write the fleet files with --event");
     vector_each (target, &census->targets) {
         target->code_hash = target->code_hash ?: code_hash(target->binary);
         if (target->code_hash == reader->hash) {
@@ -170,16 +171,20 @@ static void put_contexts(struct buffer *out, const struct paths *contexts, uint3
     struct call {
         uint64_t depth, outer, address, number;
     };
-    AUTO_VECTOR VECTOR(struct call) calls = {0};
+    struct calls {
+        VECTOR_FIELDS(struct call);
+    };
+    AUTO_VECTOR struct calls calls = {0};
+    AUTO_FREE uint32_t *depths = memory_zeroed(contexts->count + 1, sizeof *depths);
     for (size_t number = 1; number <= contexts->count; number++) {
         struct path path = paths_at(contexts, number);
-        vector_push(&calls, {path.outer == EMPTY_PATH ? 1 : calls.items[path.outer - 1].depth + 1, path.outer,
-                             path.frame.location, number});
+        depths[number] = depths[path.outer] + 1;
+        vector_push(&calls, {depths[number], path.outer, path.frame.location, number});
     }
     vector_sort_by(&calls, depth);
     for (size_t first = 0, end; first < calls.count; first = end) {
         end = vector_count_up_to(&calls, depth, calls.items[first].depth);
-        typeof(calls) level = {.items = calls.items + first, .count = end - first};
+        struct calls level = {.items = calls.items + first, .count = end - first};
         vector_each (call, &level)
             call->outer = renumbered[call->outer];
         vector_sort_by(&level, address, outer);

@@ -8,5 +8,5 @@ bool fleet_file_recognizes(const struct input_file *file);
 /* Adds it to the census, for the target that it was made from. */
 MUST_USE struct error *fleet_file_read(struct census *census, const struct input_file *file);
 /* `counts` has not had its weights applied. */
-void fleet_file_write(struct buffer *out, const struct counts *counts, const struct pooled_event *event,
+void fleet_file_write(struct buffer *out, const struct counts *counts, const struct pooled_event *pool,
                       const struct binary *binary);
