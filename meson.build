@@ -35,6 +35,7 @@ libraries = [
   dependency('libzstd'),
   dependency('libdeflate'),
   dependency('libmd'),
+  dependency('yaml-0.1'),
 ]
 cc.has_header('dwarf.h', required: true) # libdw's, for its constants alone
 

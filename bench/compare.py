@@ -77,11 +77,25 @@ ROWS = [
         "pgen js-many.data js -o ours",
         "llvm-profgen-22 --perfdata=js.data --binary=js --output=theirs",
     ),
+    Row(
+        "vtables",
+        "vtables",
+        "pgen vtables-branches.data vtables-loads.data vtables -o ours",
+        "perf report -D -i vtables-loads.data >vtables-loads.txt && llvm-profgen-22 --binary=vtables "
+        "--perfdata=vtables-branches.data --data-access-perftrace=vtables-loads.txt --output=theirs",
+    ),
+    Row(
+        "gold-heap",
+        "gold-heap",
+        "pgen gold-heap.memprofraw gold-heap -o ours",
+        "llvm-profdata-22 merge gold-heap.memprofraw --profiled-binary=gold-heap --memprof-version=4 -o theirs",
+        "",
+    ),
 ]
 
 
 def run(command: str, *prefix: str) -> float:
-    words = ["sh", "-c", command] if "|" in command else shlex.split(command)
+    words = ["sh", "-c", command] if "|" in command or ">" in command else shlex.split(command)
     start = time.perf_counter()
     subprocess.run([*prefix, *words], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     return time.perf_counter() - start

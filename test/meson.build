@@ -61,7 +61,7 @@ environment += {
   'PGEN_TEST_CACHE': get_option('test_cache') != '' ? get_option('test_cache') : meson.current_build_dir() / 'cache',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
-foreach name : python.found() ? ['contexts', 'debug_info', 'decoder', 'peer', 'perf', 'vtables'] : []
+foreach name : python.found() ? ['contexts', 'debug_info', 'decoder', 'memory', 'peer', 'perf', 'vtables'] : []
   test(
     name,
     python,
@@ -69,7 +69,7 @@ foreach name : python.found() ? ['contexts', 'debug_info', 'decoder', 'peer', 'p
     env: environment,
     depends: [pgen, decode],
     protocol: 'tap',
-    suite: name in ['decoder', 'perf', 'vtables'] ? ['e2e', 'serial'] : 'e2e', # TSan would find no threads in those
+    suite: name in ['decoder', 'memory', 'perf', 'vtables'] ? ['e2e', 'serial'] : 'e2e', # TSan would find no threads in those
     priority: 1,
     timeout: 900,
   )

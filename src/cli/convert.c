@@ -16,6 +16,7 @@ struct result {
 
 struct conversion {
     const struct options *options;
+    const struct format *format;
     struct workers workers;
     struct inputs inputs;
     struct census census;
@@ -41,7 +42,7 @@ static struct error *add_counts_file(struct conversion *conversion, const struct
 static struct error *count_recording(struct conversion *conversion, size_t index)
 {
     CLEANUP(input_file_close) struct input_file file;
-    TRY(inputs_take_recording(&file, &conversion->inputs, index));
+    TRY(inputs_take(&file, &conversion->inputs.recordings.items[index]));
     if (fleet_file_recognizes(&file))
         return conversion->options->pids.count > 0
                    ? error_usage(error_new(file.path, "is a fleet file, which has no pids to filter by"))
@@ -60,7 +61,7 @@ static struct error *count_all(struct conversion *conversion)
 {
     const struct inputs *inputs = &conversion->inputs;
     struct census *census = &conversion->census;
-    if (inputs->recordings.count == 0)
+    if (inputs->recordings.count + inputs->memory_files.count == 0)
         return error_usage(error_hint(error_new(NULL, "give a recording too, as in: pgen perf.data %s",
                                                 text_shell_word(inputs->programs.items[0]->binary.path).text),
                                       "`perf record ./PROGRAM` makes one"));
@@ -71,9 +72,27 @@ static struct error *count_all(struct conversion *conversion)
         TRY(targets_add(&census->targets, *program));
     for (size_t i = 0; i < inputs->recordings.count; i++)
         TRY(count_recording(conversion, i));
-    if (inputs->programs.count == 0)
+    if (inputs->programs.count == 0 && inputs->recordings.count > 0)
         return error_usage(choice_list_binaries(error_new(NULL, "give the binary to make a profile for, too"), census));
     conversion->event_uses = memory_zeroed(census->events.count, sizeof(uint8_t));
+    return NULL;
+}
+
+static struct error *choose_format(struct conversion *conversion)
+{
+    const struct options *options = conversion->options;
+    const struct inputs *inputs = &conversion->inputs;
+    const char *memory_file = inputs->memory_files.count > 0 ? inputs->memory_files.items[0].path : NULL;
+    bool suggests_memprof = memory_file || (options->binaries.count == 0 && choice_has_only_data(&conversion->census));
+    conversion->format = format_find(options->format ?: suggests_memprof ? "memprof" : NULL);
+    bool is_memprof = conversion->format->traits & FORMAT_IS_MEMPROF;
+    if (memory_file && !is_memprof)
+        return error_usage(
+            error_new(memory_file, "is a MemProf profile, which only --format=memprof and memprof-yaml can hold"));
+    if (memory_file && inputs->programs.count > 1)
+        return error_usage(error_new(memory_file, "is a MemProf profile, which goes with at most one binary"));
+    if (is_memprof && conversion->counts_file_count > 0)
+        return error_usage(error_new(NULL, "counts files have no data addresses for a MemProf profile"));
     return NULL;
 }
 
@@ -94,7 +113,8 @@ static struct error *choose_samples(struct choice *choice, struct conversion *co
     const struct inputs *inputs = &conversion->inputs;
     const char *recordings = inputs->recordings.count == 1 ? inputs->recordings.items[0].path : "the set of recordings";
     TRY(choice_make(choice, &conversion->census, target, conversion->options->event, recordings));
-    conversion->event_uses[choice->event - conversion->census.events.items] |= USED_FOR_COUNTS;
+    if (!(format->traits & FORMAT_IS_MEMPROF))
+        conversion->event_uses[choice->event - conversion->census.events.items] |= USED_FOR_COUNTS;
     if (!(format->traits & FORMAT_HAS_WEIGHTS))
         counts_apply_weights(&choice->counts);
     fit_mend_fused_branches(&choice->counts, inputs->programs.items[target]);
@@ -116,12 +136,28 @@ static struct error *add_counts_files(struct choice *choice, struct conversion *
     return NULL;
 }
 
+/* `program` is NULL if MemProf profiles are merged without a binary. */
+static struct error *make_result(struct conversion *conversion, struct program *program, uint32_t target,
+                                 const struct choice *choice)
+{
+    vector_push(&conversion->results, (struct result){0});
+    struct result *result = vector_last(&conversion->results);
+    TRY(destination_choose(&result->path, conversion->options, &conversion->inputs, program ? &program->binary : NULL,
+                           conversion->format));
+    TRY(conversion->format->make(&result->product,
+                                 &(struct order){conversion->options, program, &choice->counts, choice->event,
+                                                 &choice->access_counts, choice->access_event, &conversion->census,
+                                                 target, &conversion->inputs.memory_files}));
+    if (result->product.uses_accesses)
+        conversion->event_uses[choice->access_event - conversion->census.events.items] |= USED_FOR_DATA;
+    return NULL;
+}
+
 static struct error *make_profile(struct conversion *conversion, uint32_t target)
 {
-    const struct options *options = conversion->options;
     const struct inputs *inputs = &conversion->inputs;
     struct program *program = inputs->programs.items[target];
-    const struct format *format = format_find(options->format);
+    const struct format *format = conversion->format;
     CLEANUP(choice_free) struct choice choice = {0};
     if (conversion->counts_file_count < inputs->recordings.count)
         TRY(choose_samples(&choice, conversion, target, format));
@@ -131,16 +167,7 @@ static struct error *make_profile(struct conversion *conversion, uint32_t target
     choice.counts.has_contexts &= conversion->census.wants_contexts;
     if (target + 1 == inputs->programs.count && !(format->traits & FORMAT_HAS_WEIGHTS))
         census_release_tables(&conversion->census);
-
-    vector_push(&conversion->results, (struct result){0});
-    struct result *result = vector_last(&conversion->results);
-    TRY(destination_choose(&result->path, options, inputs, &program->binary, format));
-    TRY(format->make(&result->product,
-                     &(struct order){options, program, &choice.counts, choice.event, &choice.access_counts,
-                                     choice.access_event, &conversion->census, target}));
-    if (result->product.uses_accesses)
-        conversion->event_uses[choice.access_event - conversion->census.events.items] |= USED_FOR_DATA;
-    return NULL;
+    return make_result(conversion, program, target, &choice);
 }
 
 static struct error *make_all(struct conversion *conversion)
@@ -148,6 +175,9 @@ static struct error *make_all(struct conversion *conversion)
     CLEANUP(progress_stop) struct progress progress;
     progress_start(&progress, &conversion->workers, conversion->options->quiet);
     TRY(count_all(conversion));
+    TRY(choose_format(conversion));
+    if (conversion->inputs.programs.count == 0)
+        return make_result(conversion, NULL, 0, &(struct choice){0});
     /* Among lib*.so some may have been idle. Only if all were is that an error. */
     size_t count = conversion->inputs.programs.count, idle = 0;
     for (uint32_t target = 0; target < count; target++)

@@ -14,12 +14,11 @@ static bool names_folder(const struct options *options, const struct inputs *inp
 struct error *destination_choose(char **path, const struct options *options, const struct inputs *inputs,
                                  const struct binary *binary, const struct format *format)
 {
-    const char *output = options->output;
+    const char *output = options->output, *name = binary ? binary->name : "merged";
     if (!output)
-        *path = memory_printf("%s.%s", binary->name, format->extension);
+        *path = memory_printf("%s.%s", name, format->extension);
     else if (names_folder(options, inputs))
-        *path =
-            memory_printf("%s%s%s.%s", output, text_ends_with(output, "/") ? "" : "/", binary->name, format->extension);
+        *path = memory_printf("%s%s%s.%s", output, text_ends_with(output, "/") ? "" : "/", name, format->extension);
     else
         *path = memory_printf("%s", output);
 
@@ -31,7 +30,7 @@ struct error *destination_choose(char **path, const struct options *options, con
         return error_usage(
             error_new(NULL, "will not write %s to a terminal; redirect it, or add --format=text", format->name));
     vector_each (other, &inputs->programs)
-        if (&(*other)->binary != binary && strcmp((*other)->binary.name, binary->name) == 0)
+        if (&(*other)->binary != binary && strcmp((*other)->binary.name, name) == 0)
             return error_hint(
                 error_new(binary->path, "and %s would both be written to %s", (*other)->binary.path, *path),
                 "convert them one at a time, each with its own -o");

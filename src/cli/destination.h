@@ -4,7 +4,7 @@
 #include "cli/formats.h"
 #include "cli/inputs.h"
 
-/* The caller frees `*path`. Refuses to name an input. */
+/* The caller frees `*path`. Refuses to name an input. `binary` is NULL if the run has none. */
 MUST_USE struct error *destination_choose(char **path, const struct options *options, const struct inputs *inputs,
                                           const struct binary *binary, const struct format *format);
 /* Makes the folder that -o names for several binaries, if it is not there. */

@@ -1,11 +1,15 @@
 #include "cli/formats.h"
 
 #include "cli/make_llvm.h"
+#include "cli/make_memory.h"
 
 static const struct format formats[] = {
     {"extbinary", "prof", "for clang and rustc (default)", FORMAT_HAS_CONTEXTS, make_llvm_extbinary},
     {"text", "prof", "the same, readable", FORMAT_HAS_CONTEXTS | FORMAT_IS_TEXT, make_llvm_text},
     {"binary", "prof", "the same, in LLVM's older format", FORMAT_HAS_CONTEXTS, make_llvm_binary},
+    {"memprof", "memprofdata", "heap contexts and hot data, for clang -fmemory-profile-use", FORMAT_IS_MEMPROF,
+     make_memprof},
+    {"memprof-yaml", "memprof.yaml", "the same, readable", FORMAT_IS_MEMPROF | FORMAT_IS_TEXT, make_memprof_yaml},
     {"fleet", "fleet", "one host's share, for pgen to add up later",
      FORMAT_HAS_CONTEXTS | FORMAT_IS_TEXT | FORMAT_HAS_WEIGHTS, make_fleet_file},
     {"counts", "counts", "llvm-profgen's unsymbolized profile", FORMAT_HAS_CONTEXTS | FORMAT_IS_TEXT, make_counts_file},

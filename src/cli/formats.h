@@ -4,20 +4,21 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "cli/options.h"
+#include "cli/inputs.h"
 #include "profile/count/census.h"
 #include "profile/count/program.h"
 
 /* What a format is given for one binary. */
 struct order {
     const struct options *options;
-    struct program *program;
+    struct program *program; /* NULL if there are only MemProf profiles to merge */
     const struct counts *counts;
     const struct pooled_event *event; /* NULL if all came from counts files */
     const struct counts *access_counts;
     const struct pooled_event *access_event; /* NULL if no sample touched the binary's data */
     const struct census *census;             /* its tables are gone, unless the format has FORMAT_HAS_WEIGHTS */
     uint32_t target;
+    const struct input_files *memory_files;
 };
 
 /* What it makes of that. */
@@ -33,6 +34,7 @@ enum format_trait {
     FORMAT_IS_TEXT = 1,
     FORMAT_HAS_CONTEXTS = 2,
     FORMAT_HAS_WEIGHTS = 4, /* it wants them as they were counted, not applied */
+    FORMAT_IS_MEMPROF = 8,
 };
 
 struct format {

@@ -22,7 +22,7 @@ static void print_options(FILE *out, size_t first, size_t end)
 void help_print(FILE *out, bool with_all_options)
 {
     fputs("Usage: pgen [OPTIONS] RECORDING... BINARY...   write a profile for each binary\n"
-          "       pgen show [--json] RECORDING            list what a recording holds\n"
+          "       pgen show [--json] FILE [BINARY]        list a recording or a MemProf profile\n"
           "\n"
           "Turns what `perf record` saw into a profile that makes the program faster:\n"
           "\n"

@@ -1,5 +1,6 @@
 #include "cli/inputs.h"
 
+#include "cli/make_memory.h"
 #include "profile/count/fleet_file.h"
 
 struct error *inputs_unrecognized(const struct input_file *file)
@@ -78,13 +79,16 @@ static struct error *add_operand(struct inputs *inputs, const char *path, const 
     inputs_remember(inputs, &file);
     if (image_recognizes(&file))
         return add_program(inputs, &file, options, workers);
-    if (!recording_recognizes(&file) && !fleet_file_recognizes(&file) && !counts_file_recognizes(&file))
+    bool is_memory_file = memory_file_recognizes(&file);
+    if (!is_memory_file && !recording_recognizes(&file) && !fleet_file_recognizes(&file) &&
+        !counts_file_recognizes(&file))
         return inputs_unrecognized(&file);
-    workers->bytes_total += 2 * file.bytes.size; /* it is read twice */
+    struct input_files *files = is_memory_file ? &inputs->memory_files : &inputs->recordings;
+    workers->bytes_total += is_memory_file ? 0 : 2 * file.bytes.size; /* a recording is read twice */
     if (S_ISREG(file.status.st_mode) && strcmp(path, "-") != 0) {
-        vector_push(&inputs->recordings, input_file_from_memory(path, (struct bytes){0}));
+        vector_push(files, input_file_from_memory(path, (struct bytes){0}));
     } else {
-        vector_push(&inputs->recordings, file);
+        vector_push(files, file);
         file = (struct input_file){0};
     }
     return NULL;
@@ -113,13 +117,12 @@ struct error *inputs_open(struct inputs *inputs, const struct options *options, 
     return NULL;
 }
 
-struct error *inputs_take_recording(struct input_file *file, struct inputs *inputs, size_t index)
+struct error *inputs_take(struct input_file *file, struct input_file *kept)
 {
-    const struct input_file *kept = &inputs->recordings.items[index];
     if (!kept->is_mapped)
         return input_file_open(file, kept->path);
     *file = *kept;
-    inputs->recordings.items[index] = input_file_from_memory(file->path, (struct bytes){0});
+    *kept = input_file_from_memory(file->path, (struct bytes){0});
     return NULL;
 }
 
@@ -127,6 +130,9 @@ void inputs_free(struct inputs *inputs)
 {
     vector_each (file, &inputs->recordings)
         input_file_close(file);
+    vector_each (file, &inputs->memory_files)
+        input_file_close(file);
+    vector_free(&inputs->memory_files);
     vector_each (program, &inputs->programs) {
         program_close(*program);
         free(*program);

@@ -4,17 +4,22 @@
 #include "cli/options.h"
 #include "profile/count/program.h"
 
+/* Those on disk are left unmapped, as there may be thousands. */
+struct input_files {
+    VECTOR_FIELDS(struct input_file);
+};
+
 struct inputs {
-    VECTOR(struct input_file)
-    recordings; /* and counts files; those on disk are left unmapped, as there may be thousands */
+    struct input_files recordings;   /* and counts files */
+    struct input_files memory_files; /* MemProf profiles */
     VECTOR(struct program *) programs;
     VECTOR(struct stat) identities; /* of every file that is read */
 };
 
 /* Free the inputs even if this fails. */
 MUST_USE struct error *inputs_open(struct inputs *inputs, const struct options *options, struct workers *workers);
-/* Hands over a recording's file, mapped. */
-MUST_USE struct error *inputs_take_recording(struct input_file *file, struct inputs *inputs, size_t index);
+/* Hands over one of the input files, mapped. */
+MUST_USE struct error *inputs_take(struct input_file *file, struct input_file *kept);
 void inputs_remember(struct inputs *inputs, const struct input_file *file);
 /* Whether writing to `path` would replace an input. */
 bool inputs_include(const struct inputs *inputs, const char *path);

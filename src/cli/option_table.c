@@ -82,6 +82,7 @@ const struct option_spec option_specs[] = {
     SWITCH("populate-profile-symbol-list", llvm.lists_symbols, "extbinary: list every function, sampled or not"),
     SWITCH("compress-all-sections", llvm.compresses, "extbinary: compress with zlib"),
     SWITCH("extbinary-write-vtable-type-prof", llvm.writes_vtables, "extbinary: include vtable types"),
+    SWITCH("memprof-full-schema", keeps_all_heap_fields, "memprof: store all 27 fields, not the 4 that compilers use"),
     SWITCH("show-density", llvm.shows_density, "print the density on standard output"),
     VALUE("profile-density-cutoff-hot", NUMBER, llvm.density_cutoff, "N", "millionths of all counts to judge by (990000)"),
     VALUE("profile-density-threshold", REAL, llvm.density_threshold, "D", "the density that is enough (50)"),

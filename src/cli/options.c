@@ -126,8 +126,8 @@ static struct error *check(const struct options *options)
         return error_new(NULL, "-j takes a number from 1 to %d", MAX_THREADS);
     if (options->format && !format_find(options->format))
         return format_unknown(options->format);
-    if (options->command == COMMAND_SHOW && options->operands.count != 1)
-        return error_new(NULL, "show takes one recording");
+    if (options->command == COMMAND_SHOW && (options->operands.count < 1 || options->operands.count > 2))
+        return error_new(NULL, "show takes one recording, or one MemProf profile and perhaps its binary");
     if (options->command == COMMAND_SHOW && (options->output || options->format || options->event))
         return error_new(NULL, "show takes no -o, --format or --event");
     if (options->command == COMMAND_CONVERT && options->json)

@@ -13,7 +13,7 @@ struct options {
     const char *output, *format, *event, *debug_folder, *package;
     uint64_t threads;
     bool quiet, json, help, help_hidden, version;
-    bool expects_kernel, skips_symbolization;
+    bool expects_kernel, skips_symbolization, keeps_all_heap_fields;
     struct address_base base;
     struct llvm_settings llvm;
 };

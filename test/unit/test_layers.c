@@ -31,6 +31,7 @@ TEST(data_flows_one_way)
 TEST(each_library_stays_in_its_module)
 {
     assert_string_equal(offenders(".", "<(gelf|libelf|dwarf)", "^./elf/"), "");
+    assert_string_equal(offenders(".", "<yaml", "^./profile/format/memprof_yaml_read.c"), "");
     assert_string_equal(offenders(".", "<capstone", "^./disasm/"), "");
     assert_string_equal(offenders(".", "<md5", "^./base/guid.c"), "");
     assert_string_equal(offenders(".", "<xxhash", "^./base/table.h"), "");

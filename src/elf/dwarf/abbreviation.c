@@ -18,6 +18,9 @@ static enum attribute attribute_of(uint64_t name)
     case DW_AT_abstract_origin: return AT_ABSTRACT_ORIGIN;
     case DW_AT_specification: return AT_SPECIFICATION;
     case DW_AT_decl_line: return AT_DECL_LINE;
+    case DW_AT_decl_file: return AT_DECL_FILE;
+    case DW_AT_location: return AT_LOCATION;
+    case DW_AT_call_column: return AT_CALL_COLUMN;
     case DW_AT_call_line: return AT_CALL_LINE;
     case GNU_DISCRIMINATOR: return AT_DISCRIMINATOR;
     case DW_AT_language: return AT_LANGUAGE;

@@ -25,7 +25,7 @@ struct value entry_read_variable(const struct unit *unit, uint64_t form, struct 
         if (size != VARIABLE_SIZE)
             return (struct value){read_fixed(cursor, size), form};
     }
-    uint64_t number = 0;
+    uint64_t number = (uintptr_t)cursor->at - (uintptr_t)unit->file->sections[DEBUG_INFO].bytes.data;
     switch (form) {
     case DW_FORM_udata:
     case DW_FORM_ref_udata:
@@ -41,10 +41,7 @@ struct value entry_read_variable(const struct unit *unit, uint64_t form, struct 
     case DW_FORM_block1: cursor_skip(cursor, cursor_u8(cursor)); break;
     case DW_FORM_block2: cursor_skip(cursor, cursor_u16(cursor)); break;
     case DW_FORM_block4: cursor_skip(cursor, cursor_u32(cursor)); break;
-    case DW_FORM_string:
-        number = (uint64_t)(cursor->at - unit->file->sections[DEBUG_INFO].bytes.data);
-        cursor_string(cursor);
-        break;
+    case DW_FORM_string: cursor_string(cursor); break;
     case FORM_LLVM_ADDRX_OFFSET:
         number = cursor_uleb(cursor) << 32;
         number |= cursor_u32(cursor);
@@ -124,6 +121,16 @@ const char *entry_string(const struct entry *entry, enum attribute attribute)
                          table_entry(unit->string_offsets, value.number, unit->encoding.offset_size));
     default: return NULL;
     }
+}
+
+struct cursor entry_block(const struct entry *entry, enum attribute attribute)
+{
+    struct value value = entry_has(entry, attribute) ? entry->values[attribute] : (struct value){0};
+    struct cursor block = dwarf_file_cursor(entry->unit->file, DEBUG_INFO, value.number);
+    uint64_t size = value.form == DW_FORM_exprloc  ? cursor_uleb(&block)
+                    : value.form == DW_FORM_block1 ? cursor_u8(&block)
+                                                   : 0;
+    return cursor_take(&block, size);
 }
 
 uint64_t unit_address(const struct unit *unit, uint64_t index)

@@ -6,7 +6,7 @@
 #include "elf/dwarf/unit.h"
 
 struct value {
-    uint64_t number; /* for a string in the entry itself, its offset in .debug_info */
+    uint64_t number; /* for a string or a block in the entry itself, its offset in .debug_info */
     uint64_t form;
 };
 
@@ -63,6 +63,8 @@ static inline uint64_t entry_number(const struct entry *entry, enum attribute at
 
 /* NULL if the attribute is missing or points nowhere. */
 const char *entry_string(const struct entry *entry, enum attribute attribute);
+/* Empty unless the attribute is an expression. */
+struct cursor entry_block(const struct entry *entry, enum attribute attribute);
 bool entry_is_address(const struct entry *entry, enum attribute attribute);
 uint64_t entry_address(const struct entry *entry, enum attribute attribute);
 struct entry_place entry_reference(const struct entry *entry, enum attribute attribute);

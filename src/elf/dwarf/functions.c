@@ -72,6 +72,7 @@ static struct source_scope describe(struct function_finder *finder, const struct
         .name = identity.linkage_name ?: identity.name ?: "<unnamed>",
         .declaration_line = identity.line,
         .call_line = (uint32_t)entry_number(entry, AT_CALL_LINE),
+        .call_column = (uint32_t)entry_number(entry, AT_CALL_COLUMN),
         .call_discriminator = (uint32_t)entry_number(entry, AT_DISCRIMINATOR),
     };
 }

@@ -5,7 +5,8 @@
 #include <dwarf.h>
 
 struct program {
-    struct cursor opcodes;
+    struct cursor opcodes, file_lists;
+    struct encoding encoding;
     const uint8_t *operand_counts; /* of the standard opcodes, from 1 */
     uint8_t instruction_size, opcode_base;
     struct step {
@@ -20,6 +21,7 @@ struct collector {
     struct line_rows *rows;
     struct line_request *next, *end; /* the first request that ends above the open row */
     struct line_row open;            /* it ends where the next row starts */
+    uint32_t column_mask;
     bool in_sequence;
 };
 
@@ -37,6 +39,8 @@ static bool read_program(struct program *program, const struct unit *unit)
     uint8_t line_range = cursor_u8(&header);
     program->opcode_base = cursor_u8(&header);
     program->operand_counts = cursor_take(&header, program->opcode_base - 1U).at;
+    program->file_lists = header;
+    program->encoding = (struct encoding){version, unit->encoding.address_size, offset_size};
     if (header.failed || line_range == 0 || version < 2 || version > 5)
         return false;
     for (int opcode = program->opcode_base; opcode < 256; opcode++) {
@@ -58,7 +62,8 @@ static void add_row(struct line_rows *rows, struct line_request *request, struct
         /* Folded functions each keep their rows. Those of the first serve for all. */
         if (row.start < last->end || last != vector_last(rows))
             return;
-        if (row.start == last->end && row.line == last->line && row.discriminator == last->discriminator) {
+        if (row.start == last->end && row.line == last->line && row.discriminator == last->discriminator &&
+            row.column == last->column && row.file == last->file) {
             last->end = row.end;
             return;
         }
@@ -75,8 +80,14 @@ static void start_sequence(struct collector *collector, uint64_t address)
         collector->next = vector_floor(collector->requests, start, address) ?: collector->requests->items;
 }
 
-static inline void emit(struct collector *collector, uint64_t address, uint32_t line, uint32_t discriminator)
+struct machine {
+    uint64_t address;
+    uint32_t line, discriminator, column, file;
+};
+
+static inline void emit(struct collector *collector, struct machine machine)
 {
+    uint64_t address = machine.address;
     struct line_row *open = &collector->open;
     if (!collector->in_sequence) {
         start_sequence(collector, address);
@@ -88,13 +99,12 @@ static inline void emit(struct collector *collector, uint64_t address, uint32_t 
              request++)
             add_row(collector->rows, request, *open);
     }
-    *open = (struct line_row){.start = address, .line = line, .discriminator = discriminator};
+    *open = (struct line_row){.start = address,
+                              .line = machine.line,
+                              .discriminator = machine.discriminator,
+                              .column = machine.column & collector->column_mask,
+                              .file = machine.file & collector->column_mask};
 }
-
-struct machine {
-    uint64_t address;
-    uint32_t line, discriminator;
-};
 
 static inline void run_extended(struct cursor operands, struct machine *machine, struct collector *collector)
 {
@@ -104,15 +114,15 @@ static inline void run_extended(struct cursor operands, struct machine *machine,
     } else if (opcode == DW_LNE_set_address) {
         machine->address = cursor_left(&operands) >= 8 ? cursor_u64(&operands) : cursor_u32(&operands);
     } else if (opcode == DW_LNE_end_sequence) {
-        emit(collector, machine->address, 0, 0);
+        emit(collector, *machine);
         collector->in_sequence = false;
-        *machine = (struct machine){.line = 1};
+        *machine = (struct machine){.line = 1, .file = 1};
     }
 }
 
 static bool run(const struct program *program, struct collector *collector)
 {
-    struct machine machine = {.line = 1};
+    struct machine machine = {.line = 1, .file = 1};
     struct cursor opcodes = program->opcodes;
     while (cursor_left(&opcodes) > 0) {
         uint8_t opcode = cursor_u8(&opcodes);
@@ -123,12 +133,14 @@ static bool run(const struct program *program, struct collector *collector)
         }
         switch (opcode) {
         case DW_LNS_copy:
-            emit(collector, machine.address, machine.line, machine.discriminator);
+            emit(collector, machine);
             machine.discriminator = 0;
             break;
         case 0: run_extended(cursor_take(&opcodes, cursor_uleb(&opcodes)), &machine, collector); break;
         case DW_LNS_advance_pc: machine.address += cursor_uleb(&opcodes) * program->instruction_size; break;
         case DW_LNS_advance_line: machine.line += (uint32_t)cursor_sleb(&opcodes); break;
+        case DW_LNS_set_column: machine.column = (uint32_t)cursor_uleb(&opcodes); break;
+        case DW_LNS_set_file: machine.file = (uint32_t)cursor_uleb(&opcodes); break;
         case DW_LNS_const_add_pc: machine.address += program->special[255].address; break;
         case DW_LNS_fixed_advance_pc: machine.address += cursor_u16(&opcodes); break;
         default:
@@ -139,13 +151,23 @@ static bool run(const struct program *program, struct collector *collector)
     return !opcodes.failed;
 }
 
-bool lines_read(const struct unit *unit, const struct binary *binary, struct line_requests *requests,
+bool lines_read(const struct unit *unit, const struct binary *binary, bool with_columns, struct line_requests *requests,
                 struct line_rows *rows)
 {
     rows->count = 0;
     if (!unit->has_lines || requests->count == 0)
         return true;
     struct program program;
-    struct collector collector = {binary, requests, rows, .end = requests->items + requests->count};
+    struct collector collector = {binary, requests, rows, .end = requests->items + requests->count,
+                                  .column_mask = with_columns ? UINT32_MAX : 0};
     return read_program(&program, unit) && run(&program, &collector);
+}
+
+struct cursor lines_file_lists(const struct unit *unit, struct encoding *encoding)
+{
+    struct program program;
+    if (!unit->has_lines || !read_program(&program, unit))
+        return cursor_over((struct bytes){0});
+    *encoding = program.encoding;
+    return program.file_lists;
 }

@@ -6,7 +6,7 @@
 
 struct line_row {
     uint64_t start, end;
-    uint32_t line, discriminator;
+    uint32_t line, discriminator, column, file;
 };
 
 struct line_rows {
@@ -25,5 +25,7 @@ struct line_requests {
 };
 
 /* False if the table is damaged. */
-bool lines_read(const struct unit *unit, const struct binary *binary, struct line_requests *requests,
+bool lines_read(const struct unit *unit, const struct binary *binary, bool with_columns, struct line_requests *requests,
                 struct line_rows *rows);
+/* The lists of folders and files in the header, and how they are encoded; empty if that is damaged. */
+struct cursor lines_file_lists(const struct unit *unit, struct encoding *encoding);

@@ -1,8 +1,10 @@
 #include "elf/dwarf/source_map.h"
 
 #include "elf/debug_file.h"
+#include "elf/dwarf/files.h"
 #include "elf/dwarf/spans.h"
 #include "elf/dwarf/split.h"
+#include "elf/dwarf/variables.h"
 
 struct dwarf {
     const struct binary *binary;
@@ -128,6 +130,11 @@ static struct error *read_unit(void *job, size_t index, unsigned worker)
     if (!spans_make(&reader->maker, &reader->finder, task->unit))
         return unit_damaged(task->unit);
 
+    struct source_files files =
+        reader->finder.query.wants_columns ? files_read(task->unit, &reader->arena) : (struct source_files){0};
+    vector_each (found, &reader->finder.found)
+        found->function->files = files;
+
     /* With LTO the entries that have the lines may all be in other units. */
     task->is_thin = !entries->is_assembly && !unit_abbreviations(entries)->has_declaration_lines;
     vector_each (found, &reader->finder.found) {
@@ -208,4 +215,39 @@ const struct source_span *source_map_find(const struct source_map *map, uint64_t
         return NULL;
     *function = piece->function;
     return span;
+}
+
+struct variable_search {
+    struct dwarf *dwarf;
+    struct source_variables *by_unit;
+};
+
+static struct error *search_unit(void *job, size_t index, unsigned worker)
+{
+    (void)worker;
+    struct variable_search *search = job;
+    struct unit *unit = &search->dwarf->file.units.items[index], *entries = unit;
+    if (unit->dwo_name)
+        TRY(split_find_unit(&entries, unit, &search->dwarf->package, search->dwarf->binary));
+    return entries ? variables_find(&search->by_unit[index], unit, entries) : NULL;
+}
+
+struct error *source_variables_read(struct source_variables *variables, struct dwarf *dwarf)
+{
+    AUTO_FREE struct source_variables *by_unit = memory_zeroed(dwarf->file.units.count, sizeof *by_unit);
+    struct error *error =
+        parallel_for(dwarf->workers, dwarf->file.units.count, search_unit, &(struct variable_search){dwarf, by_unit});
+    for (size_t i = 0; i < dwarf->file.units.count; i++) {
+        vector_append(variables, by_unit[i].items, by_unit[i].count);
+        arena_adopt(&variables->arena, &by_unit[i].arena);
+        source_variables_free(&by_unit[i]);
+    }
+    vector_sort_by(variables, address);
+    return error;
+}
+
+void source_variables_free(struct source_variables *variables)
+{
+    arena_free(&variables->arena);
+    vector_free(variables);
 }

@@ -63,6 +63,8 @@ static void sweep_range(struct span_maker *maker, struct scope_sweep *sweep, con
         const struct line_row *row = next_row < end_row ? &maker->rows.items[next_row] : NULL;
         if (row && row->start <= address) {
             span.line = row->line;
+            span.column = row->column;
+            span.file = row->file;
             span.discriminator = row->discriminator;
             limit = MIN(limit, row->end);
         } else if (row) {
@@ -76,7 +78,7 @@ static void sweep_range(struct span_maker *maker, struct scope_sweep *sweep, con
 bool spans_make(struct span_maker *maker, const struct function_finder *finder, const struct unit *unit)
 {
     request_lines(&maker->requests, &maker->folded, finder);
-    if (!lines_read(unit, finder->binary, &maker->requests, &maker->rows))
+    if (!lines_read(unit, finder->binary, finder->query.wants_columns, &maker->requests, &maker->rows))
         return false;
     choose_among_folded(maker, finder);
     vector_sort_by(&maker->requests, function);

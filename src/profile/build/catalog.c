@@ -49,13 +49,13 @@ static void list_unmatched_names(struct names *unmatched, const struct source_ma
 
 static struct error *read_debug_info(struct source_map *source, struct program *program, const struct intervals *wanted)
 {
-    TRY(program_read_source(source, program, (struct source_query){wanted, NULL}));
+    TRY(program_read_source(source, program, (struct source_query){.addresses = wanted}));
     CLEANUP(names_free) struct names unmatched = {0};
     list_unmatched_names(&unmatched, source, &program->binary.symbols);
     if (unmatched.strings.count == 0)
         return NULL;
     source_map_free(source);
-    return program_read_source(source, program, (struct source_query){wanted, &unmatched});
+    return program_read_source(source, program, (struct source_query){wanted, .names = &unmatched});
 }
 
 /* Each is a function with no lines. */

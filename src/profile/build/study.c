@@ -22,7 +22,7 @@ void study_add_accesses(struct study *study, const struct accesses *accesses)
     vector_keep_if(symbol, &vtables, text_starts_with(symbol->name, "_ZTV"));
     vector_each (access, accesses) {
         const struct symbol *vtable = vector_covering(&vtables, access->address);
-        if (vtable)
+        if (vtable && is_inside(access->instruction))
             vector_push(&study->vtable_loads, (struct vtable_load){access->instruction, access->count, vtable->name});
     }
 }

@@ -77,6 +77,7 @@ static void pool_tables(struct pooled_event *pool, struct event_tally *tally, ui
         sum->count += trace->count;
         sum->weight += steady ? trace->count * steady : trace->weight;
     }
+    pool->data_samples += tally->data_samples;
     pool_steps(pool, &tally->unwinder, steady);
     unwinder_free(&tally->unwinder);
     table_each (struct access_slot, access, &tally->accesses)
@@ -132,6 +133,7 @@ void census_import(struct census *census, const struct event *event, uint64_t sa
     counts_add(&pool->by_target.items[target], counts);
     pool->samples += MAX(samples, counts_sample_count(counts));
     add_share(census, pool, census->targets.items[target].binary->path, target, counts_sample_count(counts));
+    pool->data_samples += counts->accesses.count;
 }
 
 static void add_shortfall(struct census *census, const struct tally *tally)

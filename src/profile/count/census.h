@@ -16,7 +16,7 @@ struct shares {
 
 struct pooled_event {
     struct event event; /* the first of its kind */
-    uint64_t samples;
+    uint64_t samples, data_samples;
     struct table traces, steps, hits, accesses, shares;
     struct paths contexts;           /* of the steps */
     VECTOR(struct counts) by_target; /* what fleet files add; may be shorter than the targets */

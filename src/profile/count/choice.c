@@ -79,6 +79,14 @@ static struct choice consider(const struct census *census, const struct pooled_e
     return choice;
 }
 
+bool choice_has_only_data(const struct census *census)
+{
+    vector_each (pool, &census->events)
+        if (pool->data_samples == 0 || pool->event.branches != BRANCHES_NONE || event_merit(&pool->event) > 1)
+            return false;
+    return census->events.count > 0;
+}
+
 void choice_add_accesses(struct choice *choice, const struct census *census, uint32_t target)
 {
     uint64_t most = 0;

@@ -16,6 +16,8 @@ struct choice {
  * the error says why. `recordings` names the input in messages. */
 MUST_USE struct error *choice_make(struct choice *choice, const struct census *census, uint32_t target,
                                    const char *name, const char *recordings);
+/* Whether every event is one of loads, whose samples say little about code. */
+bool choice_has_only_data(const struct census *census);
 /* Adds the accesses of the event that has most. */
 void choice_add_accesses(struct choice *choice, const struct census *census, uint32_t target);
 void choice_free(struct choice *choice);

@@ -27,7 +27,7 @@ struct hit {
     uint64_t address, count, weight;
 };
 
-/* Samples of one instruction that touched one address of the binary's own. */
+/* Samples of one instruction, which may be OUTSIDE, that touched one address of the binary's own. */
 struct access {
     uint64_t instruction, address, count;
 };

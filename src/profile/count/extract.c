@@ -48,8 +48,8 @@ struct counts extract_counts(const struct census *census, const struct pooled_ev
     }
     table_each (struct access_slot, slot, &event->accesses) {
         struct access access = {targets_address(&census->targets, target, (uint32_t)slot->key.position),
-                                slot->key.address, slot->count};
-        if (is_inside(access.instruction))
+                                slot->key.address % (UINT64_C(1) << DATA_ADDRESS_BITS), slot->count};
+        if (slot->key.address >> DATA_ADDRESS_BITS == target)
             vector_push(&counts.accesses, access);
     }
     if (target < event->by_target.count)

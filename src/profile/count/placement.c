@@ -79,6 +79,14 @@ static struct error *kernel_shift(uint64_t *shift, const struct binary *kernel, 
     return NULL;
 }
 
+static bool has_data_addresses(const struct recording *recording)
+{
+    vector_each (event, &recording->events)
+        if (event->fields & FIELD_ADDR)
+            return true;
+    return false;
+}
+
 static struct error *place_mapping(struct placement *placement, const struct targets *targets,
                                    const struct recording *recording, const struct change *mapping)
 {
@@ -94,6 +102,12 @@ static struct error *place_mapping(struct placement *placement, const struct tar
                                    ? whole_window(numbered, shift)
                                    : file_window(mapping, kind == OBJECT_MODULE ? 0 : mapping->offset, numbered);
         timeline_assign(&placement->windows, mapping->pid, mapping->time, window);
+        uint64_t bias = numbered->start - window.value - numbered->segment->start;
+        struct region data = {numbered->extent.start + bias, numbered->extent.end + bias,
+                              .value = ((uint64_t)target << DATA_ADDRESS_BITS) - bias};
+        if (window.start < window.end && has_data_addresses(recording) &&
+            numbered->extent.end >> DATA_ADDRESS_BITS == 0)
+            timeline_assign(&placement->data, mapping->pid, mapping->time, data);
     }
     return NULL;
 }
@@ -133,6 +147,7 @@ struct error *placement_build(struct placement *placement, struct targets *targe
         bool is_mapping = change->kind == CHANGE_MAP;
         if (!is_mapping || recording->objects.items[change->object].kind != OBJECT_KERNEL)
             address_space_apply(&placement->windows, change);
+        address_space_apply(&placement->data, change);
         if (is_mapping && placement->object_targets[change->object] != NO_TARGET)
             TRY(place_mapping(placement, targets, recording, change));
     }
@@ -142,5 +157,6 @@ struct error *placement_build(struct placement *placement, struct targets *targe
 void placement_free(struct placement *placement)
 {
     timeline_free(&placement->windows);
+    timeline_free(&placement->data);
     free(placement->object_targets);
 }

@@ -9,6 +9,7 @@
 #include "profile/count/program.h"
 
 #define NO_TARGET UINT32_MAX
+enum { DATA_ADDRESS_BITS = 48 };
 
 /* A binary whose samples are wanted. */
 struct target {
@@ -40,6 +41,9 @@ void targets_free(struct targets *targets);
 /* Where one recording had the targets. */
 struct placement {
     struct timeline windows; /* adding a region's value to an address in it gives the position */
+    /* All that each target loads. It moves with the code, so no data mapping is needed, and the RELRO ones that
+     * overlap do no harm. Adding a region's value to an address gives the target's number and its own address. */
+    struct timeline data;
     bool is_as_linked; /* text with no mapping of the one target: its addresses are taken to be the target's own */
     uint32_t *object_targets; /* for each of the recording's objects, its target or NO_TARGET */
 };

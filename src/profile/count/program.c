@@ -17,11 +17,19 @@ struct error *program_open(struct program *program, struct input_file *file, con
     return NULL;
 }
 
+static struct error *open_dwarf(struct program *program)
+{
+    return program->dwarf ? NULL : dwarf_open(&program->dwarf, &program->binary, program->workers);
+}
+
 struct error *program_read_source(struct source_map *map, struct program *program, struct source_query query)
 {
-    if (!program->dwarf)
-        TRY(dwarf_open(&program->dwarf, &program->binary, program->workers));
-    return source_map_read(map, program->dwarf, query);
+    return open_dwarf(program) ?: source_map_read(map, program->dwarf, query);
+}
+
+struct error *program_read_variables(struct source_variables *variables, struct program *program)
+{
+    return open_dwarf(program) ?: source_variables_read(variables, program->dwarf);
 }
 
 struct interval program_symbol_extent(const struct program *program, uint64_t address)

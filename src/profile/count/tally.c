@@ -37,16 +37,14 @@ static int64_t place_of(const struct recording *recording, const struct sample *
     return in_kernel ? PLACE_KERNEL : PLACE_UNMAPPED;
 }
 
-/* A binary's data moves with its code. So no data mapping is needed, and the RELRO ones that overlap do no harm. */
-static void count_access(struct table *accesses, const struct targets *targets, uint32_t position,
+static void count_access(struct event_tally *event, const struct region *data, uint32_t position,
                          const struct sample *sample)
 {
-    const struct numbered_segment *numbered = vector_covering(&targets->segments, position);
-    if (!numbered)
-        return;
-    uint64_t address = numbered->segment->start + (position - numbered->start) + (sample->data_address - sample->ip);
-    if (address >= numbered->extent.start && address < numbered->extent.end)
-        table_slot(accesses, struct access_slot, {position, address})->count += sample->repeats;
+    event->data_samples += sample->repeats;
+    data = region_find(data, sample->data_address);
+    if (data)
+        table_slot(&event->accesses, struct access_slot, {position, sample->data_address + data->value})->count +=
+            sample->repeats;
 }
 
 static void count_sample(const struct tally_job *job, unsigned worker, struct event_tally *event,
@@ -64,8 +62,6 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
         struct hit_slot *hit = table_slot(&event->hits, struct hit_slot, position);
         hit->count += sample->repeats;
         hit->weight += weight;
-        if (sample->data_address)
-            count_access(&event->accesses, job->request.targets, position, sample);
     }
     if (job->request.wants_contexts && sample->event->has_user_chains && sample->event->branches == BRANCHES_ALL)
         unwinder_add(&event->unwinder, &(struct unwind_setting){job->request.targets, job->tally->recording, worker},
@@ -88,7 +84,7 @@ static struct error *tally_part(void *argument, size_t index, unsigned worker)
     struct worker_tally *own = &job->tally->workers.items[worker];
     if (!own->events)
         own->events = memory_zeroed(recording->events.count, sizeof *own->events);
-    struct cached_moment mappings[2] = {0}, user_windows = {0}, kernel_windows = {0};
+    struct cached_moment mappings[2] = {0}, user_windows = {0}, kernel_windows = {0}, data = {0};
     struct sample_reader reader = scan_open_part(&job->scan, index);
     for (struct sample sample; scan_next_sample(&reader, &sample);) {
         if (!is_wanted(job->request.pids, sample.pid)) {
@@ -104,6 +100,9 @@ static struct error *tally_part(void *argument, size_t index, unsigned worker)
                                   is_as_linked ? PLACE_AS_LINKED : place_of(recording, &sample, mappings)};
         table_slot(&own->shares, struct share_slot, share)->count += sample.repeats;
         count_sample(job, worker, &own->events[event], &sample, view);
+        if (sample.data_address && sample.mode < MODE_GUEST_KERNEL)
+            count_access(&own->events[event], regions_at(&data, &job->request.placement->data, sample.pid, sample.time),
+                         view_position(view, sample.ip), &sample);
     }
     for (size_t i = 0; i < recording->events.count; i++)
         unwinder_flush(&own->events[i].unwinder);

@@ -13,7 +13,7 @@ struct hit_slot {
 
 struct access_slot {
     struct access_key {
-        uint64_t position, address;
+        uint64_t position, address; /* the second with its target above DATA_ADDRESS_BITS */
     } key;
     uint64_t count;
 };
@@ -35,6 +35,7 @@ struct period_sums {
 struct event_tally {
     struct table traces, hits, accesses;
     struct unwinder unwinder; /* takes the place of `traces` where there are call chains */
+    uint64_t data_samples;    /* those with a data address */
     struct period_sums periods;
 };
 

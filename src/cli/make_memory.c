@@ -1,0 +1,111 @@
+#include "cli/make_memory.h"
+
+#include "cli/inputs.h"
+#include "cli/messages.h"
+#include "profile/build/data_profile.h"
+#include "profile/build/heap_profile.h"
+#include "profile/format/memprof_indexed.h"
+#include "profile/format/memprof_raw.h"
+#include "profile/format/memprof_yaml.h"
+
+bool memory_file_recognizes(const struct input_file *file)
+{
+    return memprof_raw_recognizes(file) || memprof_indexed_recognizes(file) || memprof_yaml_recognizes(file);
+}
+
+struct error *memory_file_add(struct memory_profile *profile, const struct input_file *file, struct program *program,
+                              struct buffer *shown)
+{
+    if (!memprof_raw_recognizes(file))
+        return (memprof_indexed_recognizes(file) ? memprof_indexed_read : memprof_yaml_read)(profile, file);
+    if (!program)
+        return error_usage(error_new(file->path, "is a raw heap profile, so give the binary that wrote it too"));
+    CLEANUP(memprof_raw_free) struct raw_heap raw;
+    size_t kept;
+    TRY(memprof_raw_read(&raw, file, &profile->arena));
+    TRY(heap_profile_add(profile, &kept, &raw, file->path, program));
+    if (shown)
+        memprof_raw_show(shown, &raw, profile, kept);
+    return NULL;
+}
+
+struct error *memory_file_show(struct buffer *out, const struct input_file *file, struct program *program)
+{
+    CLEANUP(memory_profile_free) struct memory_profile profile = {0};
+    TRY(memory_file_add(&profile, file, program, out));
+    if (memprof_raw_recognizes(file))
+        return NULL;
+    if (program)
+        TRY(heap_profile_name_functions(&profile, program));
+    memory_profile_freeze(&profile);
+    memprof_yaml_write(out, &profile, program);
+    return NULL;
+}
+
+static struct error *add_loads(struct memory_profile *profile, struct product *product, const struct order *order)
+{
+    struct data_verdict verdict = {0};
+    if (order->access_event)
+        TRY(data_profile_add(profile, &verdict, &order->access_counts->accesses, order->program));
+    if (verdict.samples == 0)
+        return error_hint(
+            error_new(order->program->binary.path, "no sample has the address of one of its variables or literals"),
+            "record loads with their addresses, and for longer: perf mem record -t load ./PROGRAM");
+    product->uses_accesses = true;
+    message_add(&product->notes, "%s in variables and string literals", text_counted(verdict.samples, "sample").text);
+    if (verdict.samples < verdict.samples_needed)
+        message_add(&product->notes, "too few to call the rest cold, which takes about %s; record for longer",
+                    text_grouped(verdict.samples_needed).text);
+    return NULL;
+}
+
+static void describe(struct product *product, const struct memory_profile *profile)
+{
+    struct heap_summary summary = memory_profile_summarize(profile);
+    if (summary.contexts > 0)
+        message_add(&product->notes, "%s, of which %s cold", text_counted(summary.contexts, "heap context").text,
+                    text_grouped(summary.cold_contexts).text);
+    if (profile->has_data)
+        message_add(&product->notes, "static data: %s accessed, %s cold", text_grouped(profile->data.count).text,
+                    text_grouped(profile->cold_symbols.count + profile->cold_hashes.count).text);
+    product->consumer = profile->has_data ? "clang -fpartition-static-data-sections -fmemory-profile-use="
+                                          : "clang -fmemory-profile-use=";
+}
+
+static struct error *build(struct memory_profile *profile, struct product *product, const struct order *order)
+{
+    profile->schema = order->options->keeps_all_heap_fields ? FULL_SCHEMA : USUAL_SCHEMA;
+    vector_each (kept, order->memory_files) {
+        CLEANUP(input_file_close) struct input_file file;
+        TRY(inputs_take(&file, kept));
+        if (memprof_indexed_recognizes(&file) && memprof_indexed_has_counters(&file))
+            return error_hint(error_new(file.path, "holds the counters of an instrumented run, which would be lost"),
+                              "take only its MemProf part: pgen show %s >part.yaml", text_shell_word(file.path).text);
+        TRY(memory_file_add(profile, &file, order->program, NULL));
+    }
+    if (order->event)
+        TRY(add_loads(profile, product, order));
+    memory_profile_freeze(profile);
+    if (profile->records.count + profile->data.count + profile->cold_symbols.count + profile->cold_hashes.count == 0)
+        return error_hint(error_new(NULL, "the MemProf profiles hold nothing"),
+                          "give raw heap profiles, or a recording of loads");
+    describe(product, profile);
+    return NULL;
+}
+
+struct error *make_memprof(struct product *product, const struct order *order)
+{
+    CLEANUP(memory_profile_free) struct memory_profile profile = {0};
+    TRY(build(&profile, product, order));
+    memprof_indexed_write(&product->contents, &profile);
+    return NULL;
+}
+
+struct error *make_memprof_yaml(struct product *product, const struct order *order)
+{
+    CLEANUP(memory_profile_free) struct memory_profile profile = {0};
+    TRY(build(&profile, product, order));
+    memprof_yaml_write(&product->contents, &profile, false);
+    product->consumer = "pgen ";
+    return NULL;
+}

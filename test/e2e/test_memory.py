@@ -1,0 +1,113 @@
+"""Heap profiles of real instrumented runs, and hot and cold data from samples of loads."""
+import re
+
+from harness import CLANG, PGEN, PROGRAMS, SIMPMU, WORKLOADS, Case, cases, main, need, prepared
+
+CXX = CLANG.replace("clang-22", "clang++-22")
+HEAP = f"{CXX} -gmlt -fno-optimize-sibling-calls {PROGRAMS}/heap.cpp"
+INSTRUMENT = "-fmemory-profile -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -o app"
+SHAPES = f"{CXX} -fuse-ld=lld {WORKLOADS}/shapes.cpp"
+LINKER_SCRIPT = PROGRAMS.parents[2] / "share/hot-cold.lds"
+
+
+def records(yaml):
+    """The peer prints the records in the order of the file's hash table."""
+    return sorted(yaml.removesuffix("...\n").split("  - GUID:"))
+
+
+class Memory(Case):
+    def show(self, arguments):
+        return self.run_here(f"{PGEN} show {arguments}").stdout
+
+    def peer_show(self, arguments):
+        return self.run_here(f"llvm-profdata-22 show --memory {arguments}").stdout
+
+    def run_heap(self, flags=""):
+        runs = (f"env MEMPROF_OPTIONS=log_path=raw ./app && mv raw.* {name}.raw" for name in "ab")
+        self.use(prepared(f"{HEAP} {INSTRUMENT} {flags}", *runs))
+
+    def record_loads(self, flags="-g"):
+        need("qemu-x86_64")
+        self.use(
+            prepared(
+                f"{SHAPES} {flags} -o app",
+                f"{SIMPMU} out=loads.data branches=0 loads=233 -- ./app 300",
+                f"{SIMPMU} out=short.data branches=0 loads=233 -- ./app 10",
+            )
+        )
+
+    @cases({"pie": "", "no_pie": "-no-pie", "histograms": "-mllvm -memprof-histogram"})
+    def a_raw_profile_is_read_as_the_peer_reads_it(self, flags):
+        self.run_heap(flags)
+        self.assert_same(self.show("a.raw app"), self.peer_show("a.raw --profiled-binary=app"))
+        for options in ("", "--memprof-full-schema"):
+            self.run_here(f"{PGEN} a.raw app {options} -o ours")
+            self.run_here(f"llvm-profdata-22 merge a.raw --profiled-binary=app --memprof-version=4 {options} -o theirs")
+            self.assertEqual(records(self.peer_show("ours")), records(self.peer_show("theirs")))
+
+    @cases({"3": 3, "4": 4})
+    def shows_indexed_version(self, version):
+        self.run_heap()
+        self.run_here(f"llvm-profdata-22 merge a.raw --profiled-binary=app --memprof-version={version} -o theirs")
+        self.assert_same(self.show("theirs"), self.peer_show("theirs"))
+        self.assertIn("Function: _Z11make_bufferm,", self.show("theirs app"))
+
+    def test_clang_matches_the_heap_contexts(self):
+        self.run_heap()
+        self.run_here(f"{PGEN} a.raw app")
+        result = self.run_here(f"{HEAP} -c -fmemory-profile-use=app.memprofdata -mllvm -memprof-print-match-info")
+        self.assertRegex(result.stderr, r"MemProf \w+ context with id \d+ has total profiled size \d+ is matched")
+
+    def test_a_raw_profile_needs_its_own_binary(self):
+        self.run_heap()
+        self.assertIn("give the binary", self.run_here(f"{PGEN} a.raw", check=False).stderr)
+        self.run_here(f"{HEAP} {INSTRUMENT} -O1")
+        self.assert_refused("a.raw app", "build")
+
+    def test_any_mix_merges_and_nothing_is_lost(self):
+        self.run_heap()
+        data = "DataAccessProfiles:\n  SampledRecords:\n    - {Symbol: %s, AccessCount: 5}\n  KnownColdSymbols: [%s]\n"
+        (self.folder / "one.yaml").write_text(data % ("x", "y"))
+        (self.folder / "two.yaml").write_text(data % ("y", "z"))
+        self.run_here(f"{PGEN} a.raw one.yaml app -o first && {PGEN} b.raw app --format=memprof-yaml -o second")
+        self.run_here(f"{PGEN} first second one.yaml two.yaml")
+        merged = self.peer_show("merged.memprofdata")
+        self.assertEqual(re.findall(r"Symbol: +(\w)\n +AccessCount: +(\d+)", merged), [("x", "10"), ("y", "5")])
+        self.assertIn("KnownColdSymbols:\n    - z\n...", merged)
+        self.assertEqual(merged.count("- Callstack:"), 2 * self.show("first").count("- Callstack:"))
+        self.run_here(f"cat a.raw b.raw >both.raw && {PGEN} both.raw app -o both && {PGEN} a.raw b.raw app -o apart")
+        for name in ("both", "apart"):
+            allocations = sum(map(int, re.findall(r" AllocCount: +(\d+)", self.show(name))))
+            self.assertEqual(allocations, 2 * sum(map(int, re.findall(r" AllocCount: +(\d+)", self.show("first")))))
+
+    @cases({"dwarf_5": "-g", "dwarf_4": "-gdwarf-4 -no-pie", "thinlto": "-g -flto=thin"})
+    def data_has_counts_and_places(self, flags):
+        self.record_loads(flags)
+        self.run_here(f"{PGEN} loads.data app")
+        shown = self.peer_show("app.memprofdata")
+        self.assert_same(self.show("app.memprofdata"), shown)
+        pattern = r"hot_zeroes\n +AccessCount: +(\d+)\n +Locations:\n.*shapes.cpp'?\n +Line: +(\d+)"
+        count, line = map(int, re.search(pattern, shown).groups())
+        self.assertAlmostEqual(count, 300 * 1000 / 233, delta=130)
+        self.assertEqual((WORKLOADS / "shapes.cpp").read_text().splitlines()[line - 1], "long hot_zeroes[256];")
+
+    def test_few_samples_call_nothing_cold(self):
+        self.record_loads()
+        self.assertIn("too few to call the rest cold", self.run_here(f"{PGEN} short.data app").stderr)
+        self.assertNotIn("KnownCold", self.show("app.memprofdata"))
+
+    def test_clang_and_lld_split_the_data(self):
+        self.record_loads()
+        self.run_here(f"{PGEN} loads.data app")
+        self.run_here(
+            f"{SHAPES} -fmemory-profile-use=app.memprofdata -fpartition-static-data-sections "
+            f"-Wl,-T,{LINKER_SCRIPT} -Wl,-z,keep-data-section-prefix -o split"
+        )
+        self.assertEqual(self.run_here("./split 3").stdout, self.run_here("./app 3").stdout)
+        found = re.findall(r"(\S+)\t\w+ +((?:hot|cold)_\w+)", self.run_here("objdump -t split").stdout)
+        self.assertEqual(
+            sorted(found), [(".bss.hot", "hot_zeroes"), (".data.hot", "hot_table"), (".data.unlikely", "cold_table")]
+        )
+
+
+main()
