@@ -1,5 +1,6 @@
 """Heap profiles of real instrumented runs, and hot and cold data from samples of loads."""
 import re
+import struct
 
 from harness import CLANG, PGEN, PROGRAMS, SIMPMU, WORKLOADS, Case, cases, main, need, prepared
 
@@ -10,9 +11,14 @@ SHAPES = f"{CXX} -fuse-ld=lld {WORKLOADS}/shapes.cpp"
 LINKER_SCRIPT = PROGRAMS.parents[2] / "share/hot-cold.lds"
 
 
+def without_pointers(yaml):
+    """The peer prints the address of each histogram in its own memory."""
+    return re.sub(r"(AccessHistogram: +)\d+", r"\g<1>0", yaml)
+
+
 def records(yaml):
     """The peer prints the records in the order of the file's hash table."""
-    return sorted(yaml.removesuffix("...\n").split("  - GUID:"))
+    return sorted(without_pointers(yaml).removesuffix("...\n").split("  - GUID:"))
 
 
 class Memory(Case):
@@ -39,7 +45,8 @@ class Memory(Case):
     @cases({"pie": "", "no_pie": "-no-pie", "histograms": "-mllvm -memprof-histogram"})
     def a_raw_profile_is_read_as_the_peer_reads_it(self, flags):
         self.run_heap(flags)
-        self.assert_same(self.show("a.raw app"), self.peer_show("a.raw --profiled-binary=app"))
+        theirs = self.peer_show("a.raw --profiled-binary=app")
+        self.assert_same(self.show("a.raw app"), without_pointers(theirs))
         for options in ("", "--memprof-full-schema"):
             self.run_here(f"{PGEN} a.raw app {options} -o ours")
             self.run_here(f"llvm-profdata-22 merge a.raw --profiled-binary=app --memprof-version=4 {options} -o theirs")
@@ -91,6 +98,36 @@ class Memory(Case):
         self.assertAlmostEqual(count, 300 * 1000 / 233, delta=130)
         self.assertEqual((WORKLOADS / "shapes.cpp").read_text().splitlines()[line - 1], "long hot_zeroes[256];")
 
+    def test_static_locals_and_promoted_names(self):
+        need("qemu-x86_64")
+        (self.folder / "names.c").write_text(
+            'volatile int busy __asm__("busy.llvm.7"), idle __asm__("idle.llvm.7");\n'
+            "int main(int argc, char **argv)\n{\n    static volatile int seen, unseen;\n"
+            "    for (int i = 0; i < 99999; i++)\n        seen += busy;\n    return argc > 5 ? unseen++ : 0;\n}\n"
+        )
+        self.run_here(f"{CLANG} -g names.c -o app && {SIMPMU} out=loads.data branches=0 loads=23 -- ./app")
+        self.run_here(f"{PGEN} loads.data app")
+        hot, cold = self.show("app.memprofdata").split("KnownColdSymbols:")
+        self.assertRegex(hot, r"Symbol: +busy\n")
+        self.assertIn("- idle\n", cold)
+        self.assertIn("- main.unseen\n", cold)
+        self.assertNotIn("main.seen", cold)
+
+    def test_raw_versions_3_and_4(self):
+        self.run_heap()
+        raw = (self.folder / "a.raw").read_bytes()
+        magic, _, size, segments, blocks, stacks = struct.unpack_from("6Q", raw)
+        (count,) = struct.unpack_from("Q", raw, blocks)
+        for version, width in ((3, 140), (4, 152)):
+            body = b"".join(raw[blocks + 8 + 152 * i :][:width] for i in range(count))  # noqa: E203
+            body += bytes(-len(body) % 8)
+            end = blocks + 8 + len(body)
+            header = struct.pack("6Q", magic, version, end + size - stacks, segments, blocks, end)
+            (self.folder / "old.raw").write_bytes(header + raw[48:][: blocks - 40] + body + raw[stacks:])
+            self.assert_same(
+                self.show("old.raw app"), self.show("a.raw app").replace("Version: 5", f"Version: {version}")
+            )
+
     def test_few_samples_call_nothing_cold(self):
         self.record_loads()
         self.assertIn("too few to call the rest cold", self.run_here(f"{PGEN} short.data app").stderr)
@@ -103,7 +140,7 @@ class Memory(Case):
             f"{SHAPES} -fmemory-profile-use=app.memprofdata -fpartition-static-data-sections "
             f"-Wl,-T,{LINKER_SCRIPT} -Wl,-z,keep-data-section-prefix -o split"
         )
-        self.assertEqual(self.run_here("./split 3").stdout, self.run_here("./app 3").stdout)
+        self.assertEqual(self.run_here("env ./split 3").stdout, self.run_here("env ./app 3").stdout)
         found = re.findall(r"(\S+)\t\w+ +((?:hot|cold)_\w+)", self.run_here("objdump -t split").stdout)
         self.assertEqual(
             sorted(found), [(".bss.hot", "hot_zeroes"), (".data.hot", "hot_table"), (".data.unlikely", "cold_table")]
