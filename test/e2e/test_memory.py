@@ -102,16 +102,17 @@ class Memory(Case):
         need("qemu-x86_64")
         (self.folder / "names.c").write_text(
             'volatile int busy __asm__("busy.llvm.7"), idle __asm__("idle.llvm.7");\n'
-            "int main(int argc, char **argv)\n{\n    static volatile int seen, unseen;\n"
-            "    for (int i = 0; i < 99999; i++)\n        seen += busy;\n    return argc > 5 ? unseen++ : 0;\n}\n"
+            "int rare(void)\n{\n    static volatile int unseen;\n    return unseen++;\n}\n"
+            "int main(int argc, char **argv)\n{\n    static volatile int seen;\n"
+            "    for (int i = 0; i < 99999; i++)\n        seen += busy;\n    return argc > 5 ? rare() : 0;\n}\n"
         )
         self.run_here(f"{CLANG} -g names.c -o app && {SIMPMU} out=loads.data branches=0 loads=23 -- ./app")
         self.run_here(f"{PGEN} loads.data app")
         hot, cold = self.show("app.memprofdata").split("KnownColdSymbols:")
         self.assertRegex(hot, r"Symbol: +busy\n")
         self.assertIn("- idle\n", cold)
-        self.assertIn("- main.unseen\n", cold)
-        self.assertNotIn("main.seen", cold)
+        self.assertIn("- rare.unseen\n", cold)
+        self.assertRegex(hot, r"Symbol: +main\n")
 
     def test_raw_versions_3_and_4(self):
         self.run_heap()
