@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct input_file binary;
     if (!heap.workers && (!input_file_try(&binary, "heap") || program_open(&heap, &binary, NULL, &one_worker)))
         abort();
-    struct input_file file = input_file_from_memory("input", (struct bytes){data, size});
+    CLEANUP(input_file_close) struct input_file file = input_file_from_memory("input", (struct bytes){data, size});
     AUTO_VECTOR struct buffer shown = {0};
     if (!memory_file_recognizes(&file) || !succeeds(memory_file_show(&shown, &file, &heap)))
         return 0;
