@@ -22,15 +22,20 @@ static struct cursor file_part(const struct image *image, uint64_t offset, uint6
     return cursor_slice(cursor_over(image->file.bytes), offset, size);
 }
 
-static void read_build_id(struct image *image, Elf_Data *notes)
+/* GNU ld does not pad an id of an odd size, and gelf_getnote would refuse that note. */
+static void read_build_id(struct image *image, Elf_Data *data)
 {
-    GElf_Nhdr note;
-    size_t name, payload;
-    for (size_t next = 0; notes && (next = gelf_getnote(notes, next, &note, &name, &payload)) > 0;) {
-        const uint8_t *bytes = notes->d_buf;
-        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU" &&
-            !memcmp(bytes + name, "GNU", sizeof "GNU"))
-            image->build_id = build_id_from((struct bytes){bytes + payload, note.n_descsz});
+    if (!data || !data->d_buf)
+        return;
+    size_t alignment = data->d_type == ELF_T_NHDR8 ? 8 : 4;
+    for (struct cursor notes = cursor_over((struct bytes){data->d_buf, data->d_size}); cursor_left(&notes) > 0;) {
+        uint64_t name_size = cursor_u32(&notes), size = cursor_u32(&notes), type = cursor_u32(&notes);
+        struct cursor name = cursor_take(&notes, name_size);
+        cursor_skip(&notes, -(sizeof(GElf_Nhdr) + name_size) % alignment);
+        struct cursor payload = cursor_take(&notes, size);
+        if (!notes.failed && type == NT_GNU_BUILD_ID && name_size == sizeof "GNU" && !memcmp(name.at, "GNU", name_size))
+            image->build_id = build_id_from(cursor_rest(payload));
+        cursor_skip(&notes, -size % alignment);
     }
 }
 
