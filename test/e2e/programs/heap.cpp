@@ -19,7 +19,7 @@ __attribute__((noinline)) long use_often(int rounds)
     volatile char *buffer = make_buffer(64);
     long total = 0;
     for (int i = 0; i < rounds; i++)
-        total += buffer[i & 63];
+        total += buffer[0];
     delete[] buffer;
     return total;
 }
