@@ -28,6 +28,7 @@ strict_warnings = cc.get_supported_arguments(
 )
 
 libraries = [
+  cc.find_library('m'),
   dependency('threads'),
   dependency('libelf'),
   dependency('capstone', include_type: 'system'),

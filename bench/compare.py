@@ -24,6 +24,7 @@ class Row:
     ours: str
     theirs: str
     text_option: str = "--format=text"  # empty if the outputs are not to be compared
+    is_unordered: bool = False  # they are compared as sets of lines
 
 
 def profgen(name: str, binary: str, case: str) -> Row:
@@ -47,12 +48,30 @@ def contexts(name: str, recording: str, binary: str, options: str = "") -> Row:
     )
 
 
+def bolt(name: str, binary: str, options: str = "") -> Row:
+    ours, theirs = f"pgen {name}.data {binary} --format=bolt", f"perf2bolt-22 {binary} -p {name}.data {options}"
+    return Row(f"{name}-bolt", binary, f"{ours} -o ours", f"{theirs} -o theirs", "", is_unordered=True)
+
+
 ROWS = [
     profgen("js", "js", "js"),
     profgen("js-arm", "js-arm", "js-arm"),
     profgen("js-gcc", "js-gcc", "js-gcc"),
     profgen("gold", "gold", "gold"),
     profgen("gold-short", "gold", "gold"),
+    bolt("js", "js"),
+    bolt("js-arm", "js-arm"),
+    bolt("js-gcc", "js-gcc"),
+    bolt("js-ip", "js", "-ba"),
+    bolt("gold", "gold"),
+    bolt("gold-short", "gold"),
+    Row(
+        "js-gcc-gcov",
+        "js-gcc",
+        "pgen js-gcc.data js-gcc -o ours",
+        "pgen js-gcc.data js-gcc --format=extbinary -o theirs",
+        "",
+    ),
     contexts("js-cs", "js-cs.data", "js-cs"),
     contexts("js-cs-lines", "js-cs.data", "js-cs", "--use-dwarf-correlation"),
     contexts("js-cs-script", "js-cs.script", "js-cs"),
@@ -118,6 +137,10 @@ def measure(row: Row) -> str:
         run(f"{row.ours} {row.text_option}")
         run(f"{row.theirs} {row.text_option}")
         verdict = "same" if Path("ours").read_bytes() == Path("theirs").read_bytes() else "DIFFERENT"
+    if row.is_unordered:
+        our_lines, their_lines = (set(Path(name).read_bytes().splitlines()) for name in ("ours", "theirs"))
+        differing = len(our_lines ^ their_lines)
+        verdict = f"{differing} of {len(their_lines):,} differ" if differing else "same"
     our_time, their_time = statistics.median(ours), statistics.median(theirs)
     return (
         f"| {row.name} | {our_time * 1000:.0f} ms | {their_time:.2f} s | {their_time / our_time:.1f} | "

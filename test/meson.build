@@ -36,6 +36,7 @@ foreach name : [
   'events',
   'layers',
   'limits',
+  'machine_profiles',
   'mappings',
   'matching',
   'profile',
@@ -61,7 +62,7 @@ environment += {
   'PGEN_TEST_CACHE': get_option('test_cache') != '' ? get_option('test_cache') : meson.current_build_dir() / 'cache',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
-foreach name : python.found() ? ['contexts', 'debug_info', 'decoder', 'memory', 'peer', 'perf', 'vtables'] : []
+foreach name : python.found() ? ['bolt', 'contexts', 'debug_info', 'decoder', 'gcc', 'memory', 'peer', 'perf', 'vtables'] : []
   test(
     name,
     python,
@@ -69,7 +70,7 @@ foreach name : python.found() ? ['contexts', 'debug_info', 'decoder', 'memory', 
     env: environment,
     depends: [pgen, decode],
     protocol: 'tap',
-    suite: name in ['decoder', 'memory', 'perf', 'vtables'] ? ['e2e', 'serial'] : 'e2e', # TSan would find no threads in those
+    suite: name in ['decoder', 'gcc', 'memory', 'perf', 'vtables'] ? ['e2e', 'serial'] : 'e2e', # TSan would find no threads in those
     priority: 1,
     timeout: 900,
   )

@@ -11,6 +11,11 @@ struct intervals {
     VECTOR_FIELDS(struct interval);
 };
 
+static inline bool interval_holds(struct interval interval, uint64_t address)
+{
+    return address >= interval.start && address < interval.end;
+}
+
 static inline void intervals_add(struct intervals *set, uint64_t start, uint64_t end)
 {
     vector_push(set, (struct interval){start, end});

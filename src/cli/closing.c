@@ -1,5 +1,7 @@
 #include "cli/closing.h"
 
+#include <math.h>
+
 #include "cli/messages.h"
 #include "perfdata/event_name.h"
 
@@ -127,7 +129,7 @@ void closing_add_execution(struct buffer *lines, const struct execution *executi
             text_percent(execution->impossible_runs, execution->impossible_runs + execution->possible_runs).text);
 }
 
-void closing_add_provenance(struct buffer *lines, const struct provenance *provenance)
+static void add_provenance(struct buffer *lines, const struct provenance *provenance)
 {
     uint64_t lost = provenance->thin + provenance->undescribed;
     if (lost <= provenance->total / 100) /* start-up code never has any */
@@ -137,19 +139,28 @@ void closing_add_provenance(struct buffer *lines, const struct provenance *prove
                 provenance->hottest_lost ?: "", provenance_cure(provenance));
 }
 
-void closing_add_density(struct buffer *lines, const char *contents, double density, double enough)
+void closing_add_density(struct product *product, const char *contents, struct densities *functions,
+                         const struct density_settings *settings)
 {
+    struct buffer *lines = &product->notes;
+    double density = density_at_cutoff(functions, settings->cutoff), enough = density_threshold(functions, settings);
     if (density >= enough)
         message_add(lines, "%s, density %.1f (enough)", contents, density);
     else if (density >= 0.05)
         message_add(lines, "%s, density %.1f (thin: record %.1f times as long, or as often, to reach %g)", contents,
-                    density, enough / density, enough);
+                    density, ceil(10 * enough / density) / 10, enough);
     else
         message_add(lines, "%s, density %.1f (very thin: record a far longer run)", contents, density);
+    if (settings->is_shown)
+        message_add(&product->report, "Functions with density >= %.1f account for %.2f%% total sample counts.", density,
+                    (double)settings->cutoff / 10000);
 }
 
-void closing_add_density_report(struct buffer *lines, double density, uint64_t cutoff)
+void closing_add_study(struct product *product, const char *contents, const struct study *study,
+                       const struct sample_profile *profile, const struct density_settings *settings)
 {
-    message_add(lines, "Functions with density >= %.1f account for %.2f%% total sample counts.", density,
-                (double)cutoff / 10000);
+    closing_add_execution(&product->notes, &study->execution);
+    add_provenance(&product->notes, &study->provenance);
+    AUTO_VECTOR struct densities functions = densities_of_profile(profile);
+    closing_add_density(product, contents, &functions, settings);
 }

@@ -1,8 +1,9 @@
 /* The lines that end a run: where the samples went, what was left out and why, and whether they were enough. */
 #pragma once
 
-#include "profile/build/provenance.h"
-#include "profile/count/census.h"
+#include "cli/formats.h"
+#include "profile/build/study.h"
+#include "profile/model/density.h"
 
 enum event_use { USED_FOR_COUNTS = 1, USED_FOR_DATA = 2 };
 
@@ -12,7 +13,10 @@ void closing_add_events(struct buffer *lines, const struct census *census, const
 void closing_add_targets(struct buffer *lines, const struct census *census);
 void closing_add_shortfall(struct buffer *lines, const struct census *census);
 void closing_add_execution(struct buffer *lines, const struct execution *execution);
-void closing_add_provenance(struct buffer *lines, const struct provenance *provenance);
-void closing_add_density(struct buffer *lines, const char *contents, double density, double enough);
-/* For --show-density, in the words that scripts expect of llvm-profgen. */
-void closing_add_density_report(struct buffer *lines, double density, uint64_t cutoff);
+
+/* What the profile holds and whether that is enough; with --show-density, also the line that scripts expect. */
+void closing_add_density(struct product *product, const char *contents, struct densities *functions,
+                         const struct density_settings *settings);
+/* All the lines about a source-level profile. */
+void closing_add_study(struct product *product, const char *contents, const struct study *study,
+                       const struct sample_profile *profile, const struct density_settings *settings);

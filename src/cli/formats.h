@@ -5,18 +5,15 @@
 
 #include "base/buffer.h"
 #include "cli/inputs.h"
-#include "profile/count/census.h"
+#include "profile/count/choice.h"
 #include "profile/count/program.h"
 
 /* What a format is given for one binary. */
 struct order {
     const struct options *options;
-    struct program *program; /* NULL if there are only MemProf profiles to merge */
-    const struct counts *counts;
-    const struct pooled_event *event; /* NULL if all came from counts files */
-    const struct counts *access_counts;
-    const struct pooled_event *access_event; /* NULL if no sample touched the binary's data */
-    const struct census *census;             /* its tables are gone, unless the format has FORMAT_HAS_WEIGHTS */
+    struct program *program;     /* NULL if there are only MemProf profiles to merge */
+    const struct choice *choice; /* it has no event if all came from counts files */
+    const struct census *census; /* its tables are gone, unless the format is raw */
     uint32_t target;
     const struct input_files *memory_files;
 };
@@ -24,17 +21,18 @@ struct order {
 /* What it makes of that. */
 struct product {
     struct buffer contents;
-    struct buffer notes;  /* closing lines about the profile */
-    struct buffer report; /* what was asked for on standard output */
+    struct buffer notes;    /* closing lines about the profile */
+    struct buffer report;   /* what was asked for on standard output */
+    struct buffer consumer; /* a command that uses the file, up to its name */
     bool uses_accesses;
-    const char *consumer; /* a command that uses the file, up to its name */
 };
 
 enum format_trait {
     FORMAT_IS_TEXT = 1,
     FORMAT_HAS_CONTEXTS = 2,
-    FORMAT_HAS_WEIGHTS = 4, /* it wants them as they were counted, not applied */
+    FORMAT_IS_RAW = 4, /* it holds every event as it was counted, with the weights not applied */
     FORMAT_IS_MEMPROF = 8,
+    FORMAT_HAS_MISPREDICTIONS = 16,
 };
 
 struct format {
@@ -43,7 +41,7 @@ struct format {
     struct error *(*make)(struct product *product, const struct order *order);
 };
 
-/* NULL if there is none; a NULL `name` gives the default. */
+/* NULL if there is none. */
 const struct format *format_find(const char *name);
 MUST_USE struct error *format_unknown(const char *name);
 void format_print_help(FILE *out);

@@ -3,28 +3,14 @@
 #include "cli/closing.h"
 #include "cli/messages.h"
 #include "elf/debug_file.h"
-#include "profile/build/fit.h"
 #include "profile/build/llvm_profile.h"
 #include "profile/build/named_flow.h"
 #include "profile/count/extract.h"
 #include "profile/count/fleet_file.h"
 #include "profile/format/llvm_binary.h"
 #include "profile/format/llvm_text.h"
-#include "profile/model/density.h"
 
 enum llvm_format { EXTBINARY, BINARY, TEXT };
-
-static struct error *nothing_ran(const struct study *study)
-{
-    const char *path = study->program->binary.path;
-    if (study->coverage.count > 0 && study->settings->trims_cold)
-        return error_hint(error_new(path, "nothing is left of its profile once the cold functions are trimmed"),
-                          "lower the summary counts, or leave out --trim-cold-profile");
-    if (study->coverage.count == 0 && study->execution.impossible_runs > 0)
-        return fit_failure(study->program, 1, 1, "runs between branches are impossible in its code");
-    return error_hint(error_new(path, "its few samples are in no function that a compiler could use"),
-                      "record a longer run that spends its time in this binary");
-}
 
 static const char *consumer_of(const struct study *study)
 {
@@ -53,34 +39,28 @@ static void describe_vtables(struct product *product, const struct study *study,
         message_add(&product->notes, "attributed %s to source lines", loads.text);
 }
 
-static void describe(struct product *product, const struct study *study, const struct sample_profile *profile)
+static void describe(struct product *product, const struct study *study, const struct sample_profile *profile,
+                     const struct density_settings *density)
 {
-    const struct llvm_settings *settings = study->settings;
-    double density = density_of_profile(profile, settings->density_cutoff);
-    closing_add_execution(&product->notes, &study->execution);
-    closing_add_provenance(&product->notes, &study->provenance);
     AUTO_FREE char *contents = memory_printf(
         "%s%s%s", text_counted(profile->functions.count, profile->has_contexts ? "context" : "function").text,
         study->counts->has_contexts && !profile->has_contexts ? " with calling contexts" : "",
         profile->has_probes ? ", by pseudo probe" : "");
-    closing_add_density(&product->notes, contents, density, settings->density_threshold);
-    if (settings->shows_density)
-        closing_add_density_report(&product->report, density, settings->density_cutoff);
-    product->consumer = consumer_of(study);
+    closing_add_study(product, contents, study, profile, density);
+    buffer_text(&product->consumer, consumer_of(study));
 }
 
 static struct error *make(struct product *product, const struct order *order, enum llvm_format format)
 {
     const struct llvm_settings *settings = &order->options->llvm;
     CLEANUP(study_free) struct study study;
-    study_begin(&study, order->program, order->counts, settings);
-    if (order->access_event)
-        study_add_accesses(&study, &order->access_counts->accesses);
+    study_begin(&study, order->program, &order->choice->counts, settings);
+    if (order->choice->access_event)
+        study_add_accesses(&study, &order->choice->access_counts.accesses);
     TRY(study_read_source(&study));
     CLEANUP(sample_profile_free) struct sample_profile profile;
     TRY(llvm_profile_build(&profile, &study));
-    if (study.coverage.count == 0 || profile.functions.count == 0)
-        return nothing_ran(&study);
+    TRY(study_check_profile(&study, &profile));
     if (format == BINARY && (profile.has_probes || profile.has_contexts))
         return error_hint(error_new(order->program->binary.path,
                                     "its profile has %s, which --format=binary cannot hold",
@@ -91,7 +71,7 @@ static struct error *make(struct product *product, const struct order *order, en
     else
         (format == TEXT ? llvm_text_write : llvm_binary_write)(&product->contents, &profile);
     describe_vtables(product, &study, format == TEXT || (format == EXTBINARY && settings->writes_vtables));
-    describe(product, &study, &profile);
+    describe(product, &study, &profile, &order->options->density);
     return NULL;
 }
 
@@ -115,11 +95,10 @@ struct error *make_counts_file(struct product *product, const struct order *orde
 {
     const struct binary *binary = &order->program->binary;
     CLEANUP(study_free) struct study study;
-    study_begin(&study, order->program, order->counts, &order->options->llvm);
-    if (study.coverage.count == 0)
-        return nothing_ran(&study);
+    study_begin(&study, order->program, &order->choice->counts, &order->options->llvm);
+    TRY(study_check_profile(&study, NULL));
     CLEANUP(named_flow_free) struct named_flow named = {0};
-    bool has_contexts = order->counts->has_contexts;
+    bool has_contexts = order->choice->counts.has_contexts;
     if (has_contexts && study.uses_probes && symbols_are_present(binary_symbol_image(binary))) {
         named = named_flow_by_address(&study, study_address_limits(&study));
     } else if (has_contexts && debug_file_has_dwarf(binary_debug_image(binary))) {
@@ -131,21 +110,21 @@ struct error *make_counts_file(struct product *product, const struct order *orde
     counts_file_write(&product->contents, has_contexts ? &named.flow : &study.execution.flat,
                       has_contexts ? &named.contexts : NULL, binary, order->options->base);
     closing_add_execution(&product->notes, &study.execution);
-    product->consumer = "pgen BINARY ";
+    buffer_text(&product->consumer, "pgen BINARY ");
     return NULL;
 }
 
 struct error *make_fleet_file(struct product *product, const struct order *order)
 {
-    fleet_file_write(&product->contents, order->counts, order->event, &order->program->binary);
-    product->uses_accesses = order->access_event;
+    fleet_file_write(&product->contents, &order->choice->counts, order->choice->event, &order->program->binary);
+    product->uses_accesses = order->choice->access_event;
     /* Which event is best is known only once all hosts are added up. */
     vector_each (event, &order->census->events) {
-        if (event == order->event || (order->options->event && event != order->access_event))
+        if (event == order->choice->event || (order->options->event && event != order->choice->access_event))
             continue;
         CLEANUP(counts_free) struct counts counts = extract_counts(order->census, event, order->target);
         fleet_file_write(&product->contents, &counts, event, &order->program->binary);
     }
-    product->consumer = "pgen BINARY ";
+    buffer_text(&product->consumer, "pgen BINARY ");
     return NULL;
 }

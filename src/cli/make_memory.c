@@ -45,8 +45,8 @@ struct error *memory_file_show(struct buffer *out, const struct input_file *file
 static struct error *add_loads(struct memory_profile *profile, struct product *product, const struct order *order)
 {
     struct data_verdict verdict = {0};
-    if (order->access_event)
-        TRY(data_profile_add(profile, &verdict, &order->access_counts->accesses, order->program));
+    if (order->choice->access_event)
+        TRY(data_profile_add(profile, &verdict, &order->choice->access_counts.accesses, order->program));
     if (verdict.samples == 0)
         return error_hint(
             error_new(order->program->binary.path, "no sample has the address of one of its variables or literals"),
@@ -68,8 +68,8 @@ static void describe(struct product *product, const struct memory_profile *profi
     if (profile->has_data)
         message_add(&product->notes, "static data: %s accessed, %s cold", text_grouped(profile->data.count).text,
                     text_grouped(profile->cold_symbols.count + profile->cold_hashes.count).text);
-    product->consumer = profile->has_data ? "clang -fpartition-static-data-sections -fmemory-profile-use="
-                                          : "clang -fmemory-profile-use=";
+    buffer_text(&product->consumer, profile->has_data ? "clang -fpartition-static-data-sections -fmemory-profile-use="
+                                                      : "clang -fmemory-profile-use=");
 }
 
 static struct error *build(struct memory_profile *profile, struct product *product, const struct order *order)
@@ -83,7 +83,7 @@ static struct error *build(struct memory_profile *profile, struct product *produ
                               "take only its MemProf part: pgen show %s >part.yaml", text_shell_word(file.path).text);
         TRY(memory_file_add(profile, &file, order->program, NULL));
     }
-    if (order->event)
+    if (order->choice->event)
         TRY(add_loads(profile, product, order));
     memory_profile_freeze(profile);
     if (profile->records.count + profile->data.count + profile->cold_symbols.count + profile->cold_hashes.count == 0)
@@ -106,6 +106,7 @@ struct error *make_memprof_yaml(struct product *product, const struct order *ord
     CLEANUP(memory_profile_free) struct memory_profile profile = {0};
     TRY(build(&profile, product, order));
     memprof_yaml_write(&product->contents, &profile, false);
-    product->consumer = "pgen ";
+    product->consumer.count = 0;
+    buffer_text(&product->consumer, "pgen ");
     return NULL;
 }

@@ -9,17 +9,21 @@
 #define REFUSED(option, reason) {option, OPTION_REFUSED, .help = reason}
 #define DUMPS_INTERNALS "only dumps llvm-profgen's internals"
 
-const size_t common_option_count = 13;
+const size_t common_option_count = 17;
 
 /* clang-format off */
 const struct option_spec option_specs[] = {
     {"output", OPTION_TEXT, FIELD(output), "FILE", "where to write: - is standard output; a folder for several binaries", 'o'},
     ALIAS("o"),
-    VALUE("format", TEXT, format, "FORMAT", "one of the formats below"),
+    VALUE("format", TEXT, format, "FORMAT", "one of those below (default: what the binary's compiler reads)"),
     VALUE("event", TEXT, event, "NAME", "use this event's samples (default: the best one recorded)"),
     VALUE("pid", NUMBERS, pids, "PID,...", "use only the samples of these processes"),
     VALUE("debug-binary", TEXTS, debug_binaries, "FILE", "the file with a stripped binary's debug info"),
     VALUE("debug-dir", TEXT, debug_folder, "DIR", "look for debug files here, not in /usr/lib/debug"),
+    VALUE("gcov-version", NUMBER, gcov_version, "N", "write GCC's format 1, 2 or 3 (default: what the binary's GCC reads)"),
+    SWITCH("show-density", density.is_shown, "print the density on standard output"),
+    VALUE("profile-density-cutoff-hot", NUMBER, density.cutoff, "N", "millionths of all counts to judge by (990000)"),
+    VALUE("profile-density-threshold", REAL, density.threshold, "D", "the density that is enough (50 by line, 60 by block)"),
     {"jobs", OPTION_NUMBER, FIELD(threads), "N", "use N threads (default: one for each CPU)", 'j'},
     {"quiet", OPTION_SWITCH, FIELD(quiet), NULL, "print only errors", 'q'},
     SWITCH("json", json, "with show: print JSON"),
@@ -83,9 +87,6 @@ const struct option_spec option_specs[] = {
     SWITCH("compress-all-sections", llvm.compresses, "extbinary: compress with zlib"),
     SWITCH("extbinary-write-vtable-type-prof", llvm.writes_vtables, "extbinary: include vtable types"),
     SWITCH("memprof-full-schema", keeps_all_heap_fields, "memprof: store all 27 fields, not the 4 that compilers use"),
-    SWITCH("show-density", llvm.shows_density, "print the density on standard output"),
-    VALUE("profile-density-cutoff-hot", NUMBER, llvm.density_cutoff, "N", "millionths of all counts to judge by (990000)"),
-    VALUE("profile-density-threshold", REAL, llvm.density_threshold, "D", "the density that is enough (50)"),
 
     REFUSED("llvm-sample-profile", "re-reads a finished profile; give pgen the recording or a counts file"),
     REFUSED("show-mmap-events", DUMPS_INTERNALS "; `pgen show` lists the binaries"),

@@ -9,6 +9,7 @@
 #include "base/sort.h"
 #include "cli/formats.h"
 #include "cli/option_table.h"
+#include "profile/format/gcov.h"
 
 enum { FIRST_LONG_CODE = 256 };
 
@@ -133,10 +134,14 @@ static struct error *check(const struct options *options)
     if (options->command == COMMAND_CONVERT && options->json)
         return error_new(NULL, "--json goes with `pgen show`");
     const struct llvm_settings *llvm = &options->llvm;
-    if (MAX(llvm->hot_cutoff, llvm->cold_cutoff) > 999999 || llvm->density_cutoff > 1000000)
+    if (MAX(llvm->hot_cutoff, llvm->cold_cutoff) > 999999 || options->density.cutoff > 1000000)
         return error_new(NULL, "a cutoff is in millionths: at most 999999 for the summary, and 1000000 for density");
     if (llvm->cold_context_depth == 0)
         return error_new(NULL, "--csprof-max-cold-context-depth takes 1 or more");
+    if (options->gcov_version > NEWEST_GCOV_VERSION)
+        return error_new(NULL, "--gcov-version takes 1 (GCC up to 11), 2 (12 to 15) or 3 (from 16)");
+    if (options->gcov_version && options->format && strcmp(options->format, "gcc") != 0)
+        return error_new(NULL, "--gcov-version goes with --format=gcc");
     if (options->operands.count == 0)
         return error_new(NULL, "give a recording and a binary, as in: pgen perf.data ./app");
     return NULL;
@@ -144,7 +149,10 @@ static struct error *check(const struct options *options)
 
 struct error *options_parse(struct options *options, int count, char **arguments)
 {
-    *options = (struct options){.threads = parallel_cpu_count(), .base.is_offset = true, .llvm = default_llvm_settings};
+    *options = (struct options){.threads = parallel_cpu_count(),
+                                .base.is_offset = true,
+                                .density = {990000, -1, false},
+                                .llvm = default_llvm_settings};
     TRY(read_arguments(options, count, arguments));
     if (options->operands.count > 0 && strcmp(options->operands.items[0], "show") == 0) {
         options->command = COMMAND_SHOW;
@@ -156,6 +164,8 @@ struct error *options_parse(struct options *options, int count, char **arguments
     TRY(options->help || options->version ? NULL : check(options));
     if (options->skips_symbolization)
         options->format = "counts";
+    else if (options->gcov_version)
+        options->format = "gcc";
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/count/counts_file.h"
+#include "profile/model/density.h"
 #include "profile/model/settings.h"
 
 enum command { COMMAND_CONVERT, COMMAND_SHOW };
@@ -11,10 +12,11 @@ struct options {
     struct string_vector operands, binaries, debug_binaries;
     struct u64_vector pids;
     const char *output, *format, *event, *debug_folder, *package;
-    uint64_t threads;
+    uint64_t threads, gcov_version;
     bool quiet, json, help, help_hidden, version;
     bool expects_kernel, skips_symbolization, keeps_all_heap_fields;
     struct address_base base;
+    struct density_settings density;
     struct llvm_settings llvm;
 };
 

@@ -24,8 +24,14 @@ void code_add_region(struct code *code, uint64_t start, struct bytes bytes)
     vector_push(&code->regions, (struct code_region){start, start + bytes.size, bytes.data, memory_map(bytes.size)});
 }
 
+void code_add_data(struct code *code, uint64_t start, struct bytes bytes)
+{
+    vector_push(&code->data, (struct code_region){start, start + bytes.size, bytes.data, NULL});
+}
+
 void code_close(struct code *code)
 {
+    vector_free(&code->data);
     vector_each (region, &code->regions)
         memory_unmap((void *)region->known, region->end - region->start);
     vector_each (decoder, &code->decoders)
@@ -95,4 +101,21 @@ struct instruction code_before(struct code_reader *reader, uint64_t address)
         at += last.length ?: 1;
     }
     return at == address ? last : (struct instruction){0};
+}
+
+struct jump_source code_trace_jump(struct code_reader *reader, const struct step *steps, size_t count)
+{
+    const struct code_region *region = region_of(reader, steps->address);
+    if (steps[count - 1].address >= region->end)
+        return (struct jump_source){0};
+    return decoder_trace_jump(*reader->decoder, steps, count, region->bytes + (steps->address - region->start));
+}
+
+struct cursor code_data_at(const struct code *code, uint64_t address)
+{
+    vector_each (region, &code->data)
+        if (address >= region->start && address < region->end)
+            return cursor_ahead(cursor_over((struct bytes){region->bytes, region->end - region->start}),
+                                address - region->start);
+    return cursor_ahead(cursor_over((struct bytes){0}), 1);
 }

@@ -13,6 +13,7 @@ struct code_region {
 struct code {
     uint16_t machine;
     VECTOR(struct code_region) regions;
+    VECTOR(struct code_region) data;   /* where jump tables may be; nothing is known about it */
     VECTOR(struct decoder *) decoders; /* by worker */
 };
 
@@ -27,6 +28,7 @@ struct code_reader {
 bool code_open(struct code *code, uint16_t machine, const struct workers *workers);
 /* In order of address. */
 void code_add_region(struct code *code, uint64_t start, struct bytes bytes);
+void code_add_data(struct code *code, uint64_t start, struct bytes bytes);
 void code_close(struct code *code);
 bool code_contains(const struct code *code, uint64_t address);
 
@@ -37,5 +39,9 @@ struct instruction code_at(struct code_reader *reader, uint64_t address);
 bool code_is_locked(struct code_reader *reader, uint64_t address);
 /* The instruction that ends at `address`, or one of length 0. It needs no symbols. */
 struct instruction code_before(struct code_reader *reader, uint64_t address);
-/* As code_at(), but with the target, which is not remembered. */
+/* As code_at(), but with the target and the traits, which are not remembered. */
 struct instruction code_decode(struct code_reader *reader, uint64_t address);
+/* `steps` were decoded through `reader`, follow each other and end with an indirect jump. */
+struct jump_source code_trace_jump(struct code_reader *reader, const struct step *steps, size_t count);
+/* The data from `address` on; a failed cursor if there is none. */
+struct cursor code_data_at(const struct code *code, uint64_t address);

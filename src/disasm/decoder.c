@@ -45,13 +45,15 @@ static const char *last_word(const char *text)
     return space ? space + 1 : text;
 }
 
-static const struct mnemonic_rule *find_rule(const struct mnemonic_rule *rule, const char *mnemonic)
+static const struct mnemonic_rule *find_rule(const struct mnemonic_rule *rule, const cs_insn *decoded)
 {
+    const char *mnemonic = last_word(decoded->mnemonic);
     for (; rule->pattern; rule++) {
         size_t same = 0;
         while (mnemonic[same] && mnemonic[same] == rule->pattern[same])
             same++;
-        if (rule->pattern[same] == '*' || rule->pattern[same] == mnemonic[same])
+        if ((rule->pattern[same] == '*' || rule->pattern[same] == mnemonic[same]) &&
+            (!rule->operand || strstr(decoded->op_str, rule->operand)))
             break;
     }
     return rule;
@@ -73,16 +75,25 @@ struct instruction decoder_decode(struct decoder *decoder, struct bytes bytes, u
     uint64_t next = address;
     const struct mnemonic_rule *rule = NULL;
     if (cs_disasm_iter(decoder->handle, &rest.data, &rest.size, &next, decoder->decoded))
-        rule = find_rule(decoder->architecture->rules, last_word(decoder->decoded->mnemonic));
+        rule = find_rule(decoder->architecture->rules, decoder->decoded);
     if (!rule || rule->is_missized)
         return decoder->architecture->read_encoding(cursor_over(bytes), address);
 
-    struct instruction instruction = {.length = (uint8_t)decoder->decoded->size, .kind = rule->kind};
+    struct instruction instruction = {(uint8_t)decoder->decoded->size, rule->traits, rule->kind, 0};
+    if (strchr(decoder->decoded->op_str, '[') && !(rule->traits & INSTRUCTION_IS_PADDING) &&
+        strcmp(decoder->decoded->mnemonic, "lea") != 0)
+        instruction.traits |= INSTRUCTION_USES_MEMORY;
     if (instruction_is_direct(rule->kind) && !read_target(decoder->decoded->op_str, &instruction.target)) {
         instruction.kind = rule->kind == INSTRUCTION_CALL ? INSTRUCTION_INDIRECT_CALL : INSTRUCTION_INDIRECT_JUMP;
         instruction.target = 0;
     }
     return instruction;
+}
+
+struct jump_source decoder_trace_jump(const struct decoder *decoder, const struct step *steps, size_t count,
+                                      const uint8_t *bytes)
+{
+    return decoder->architecture->trace_jump(steps, count, bytes);
 }
 
 void decoder_free(struct decoder *decoder)

@@ -9,4 +9,7 @@ struct decoder;
 /* `machine` is an ELF e_machine. NULL if pgen does not know that processor. */
 struct decoder *decoder_new(uint16_t machine);
 struct instruction decoder_decode(struct decoder *decoder, struct bytes bytes, uint64_t address);
+/* `steps` end with an indirect jump, and their bytes start at `bytes`. */
+struct jump_source decoder_trace_jump(const struct decoder *decoder, const struct step *steps, size_t count,
+                                      const uint8_t *bytes);
 void decoder_free(struct decoder *decoder);

@@ -5,20 +5,33 @@
  * so its length can be read without knowing what it does. See volume 2 of Intel's Software Developer's Manual, chapter
  * 2 and appendix A, and the APX specification.
  */
+#include "base/memory.h"
 #include "disasm/architecture.h"
 
 static const struct mnemonic_rule rules[] = {
-    {"jmp", INSTRUCTION_JUMP, false},
-    {"ljmp", INSTRUCTION_JUMP, false},
-    {"j*", INSTRUCTION_CONDITIONAL, false},
-    {"loop*", INSTRUCTION_CONDITIONAL, false},
-    {"xbegin", INSTRUCTION_CONDITIONAL, false},
-    {"call", INSTRUCTION_CALL, false},
-    {"lcall", INSTRUCTION_CALL, false},
-    {"ret*", INSTRUCTION_RETURN, false},
-    {"iret*", INSTRUCTION_RETURN, false},
-    {"ud2", INSTRUCTION_TRAP, false},
-    {"ud*", INSTRUCTION_TRAP, true},
+    {"jmp", .kind = INSTRUCTION_JUMP},
+    {"ljmp", .kind = INSTRUCTION_JUMP},
+    {"j*", .kind = INSTRUCTION_CONDITIONAL},
+    {"loop*", .kind = INSTRUCTION_CONDITIONAL},
+    {"xbegin", .kind = INSTRUCTION_CONDITIONAL},
+    {"call", .kind = INSTRUCTION_CALL},
+    {"lcall", .kind = INSTRUCTION_CALL},
+    {"ret*", .kind = INSTRUCTION_RETURN},
+    {"iret*", .kind = INSTRUCTION_RETURN},
+    {"ud2", .kind = INSTRUCTION_TRAP},
+    {"ud*", INSTRUCTION_TRAP, .is_missized = true},
+    {"nop", .traits = INSTRUCTION_IS_PADDING},
+    {"int3", .traits = INSTRUCTION_IS_PADDING},
+    {"pop", .traits = INSTRUCTION_POPS},
+    {"leave", .traits = INSTRUCTION_POPS},
+    {"div*", .traits = INSTRUCTION_IS_SLOW},
+    {"idiv", .traits = INSTRUCTION_IS_SLOW},
+    {"vdiv*", .traits = INSTRUCTION_IS_SLOW},
+    {"sqrt*", .traits = INSTRUCTION_IS_SLOW},
+    {"vsqrt*", .traits = INSTRUCTION_IS_SLOW},
+    {"stos*", .traits = INSTRUCTION_IS_SLOW},
+    {"cmpxchg*", .traits = INSTRUCTION_IS_SLOW},
+    {"xadd", .traits = INSTRUCTION_IS_SLOW},
     {0},
 };
 
@@ -65,7 +78,7 @@ enum { MAP_ONE_BYTE, MAP_0F, MAP_0F38, MAP_0F3A, MAP_APX, LONGEST_INSTRUCTION = 
 
 struct opcode {
     unsigned map;
-    uint8_t byte;
+    uint8_t byte, rex;
     bool is_16_bit, is_64_bit, has_short_address, has_rex2;
 };
 
@@ -77,7 +90,8 @@ static uint8_t read_prefixes(struct cursor *bytes, struct opcode *opcode)
         bool is_rex = (byte & 0xf0) == 0x40;
         if (!is_rex && !memchr(prefixes, byte, sizeof prefixes))
             return byte;
-        opcode->is_64_bit = is_rex && (byte & 8);
+        opcode->rex = is_rex ? byte : 0;
+        opcode->is_64_bit = opcode->rex & 8;
         opcode->is_16_bit |= byte == 0x66;
         opcode->has_short_address |= byte == 0x67;
     }
@@ -128,15 +142,34 @@ static char operands_of(struct opcode opcode)
     }
 }
 
-/* Returns the byte's middle field, which for some opcodes picks the operation. */
-static unsigned skip_modrm(struct cursor *bytes)
+enum { NO_REGISTER = 16, RIP };
+
+/* Two operands: a register, and a register or a place in memory. */
+struct modrm {
+    unsigned operation; /* the middle field, which for some opcodes is not a register */
+    unsigned reg, base, index, scale;
+    bool is_memory;
+    int64_t displacement;
+};
+
+static struct modrm read_modrm(struct cursor *bytes, uint8_t rex)
 {
-    uint8_t modrm = cursor_u8(bytes);
-    unsigned mode = modrm >> 6, base = modrm & 7;
-    if (mode != 3 && base == 4)
-        base = cursor_u8(bytes) & 7;
-    cursor_skip(bytes, mode == 1 ? 1 : mode == 2 || (mode == 0 && base == 5) ? 4 : 0);
-    return modrm >> 3 & 7;
+    uint8_t byte = cursor_u8(bytes);
+    unsigned mode = byte >> 6, base = byte & 7;
+    struct modrm modrm = {byte >> 3 & 7, (byte >> 3 & 7U) | (rex & 4U) << 1, .index = NO_REGISTER,
+                          .is_memory = mode != 3};
+    bool has_sib = mode != 3 && base == 4;
+    if (has_sib) {
+        byte = cursor_u8(bytes);
+        base = byte & 7;
+        unsigned index = (byte >> 3 & 7U) | (rex & 2U) << 2;
+        modrm.index = index == 4 ? NO_REGISTER : index;
+        modrm.scale = 1U << (byte >> 6);
+    }
+    bool has_base = mode != 0 || base != 5;
+    modrm.base = has_base ? base | (rex & 1U) << 3 : has_sib ? NO_REGISTER : RIP;
+    modrm.displacement = mode == 1 ? (int8_t)cursor_u8(bytes) : mode == 2 || !has_base ? (int32_t)cursor_u32(bytes) : 0;
+    return modrm;
 }
 
 static size_t immediate_size(struct opcode opcode, char operands, unsigned operation)
@@ -181,14 +214,131 @@ static struct instruction read_encoding(struct cursor bytes, uint64_t address)
         bytes.end = start + LONGEST_INSTRUCTION;
     struct opcode opcode = read_opcode(&bytes);
     char operands = operands_of(opcode);
-    unsigned operation = strchr("mBDZtT", operands) ? skip_modrm(&bytes) : 0;
+    unsigned operation = strchr("mBDZtT", operands) ? read_modrm(&bytes, 0).operation : 0;
     struct cursor immediate = cursor_take(&bytes, immediate_size(opcode, operands, operation));
     if (bytes.failed || operands == 'x')
         return (struct instruction){0};
     enum instruction_kind kind = kind_of(opcode, operation);
-    return (struct instruction){(uint8_t)(bytes.at - start), kind,
+    return (struct instruction){(uint8_t)(bytes.at - start), 0, kind,
                                 kind == INSTRUCTION_JUMP ? cursor_u64(&immediate) : 0};
 }
 
-const struct architecture architecture_x86_64 = {CS_ARCH_X86, CS_MODE_64, rules, read_encoding};
-const struct architecture architecture_i386 = {CS_ARCH_X86, CS_MODE_32, rules, read_encoding};
+enum { ADD_TO = 0x01, ADD_FROM = 0x03, COMPARE_EAX = 0x3d, COMPARE_AL = 0x3c, MOVSXD = 0x63, MOV = 0x8b, LEA = 0x8d };
+
+/* An instruction of the one-byte map, taken apart. */
+struct form {
+    const struct step *step;
+    uint8_t opcode; /* 0 for the other maps */
+    struct modrm modrm;
+    struct cursor immediate;
+};
+
+/* The instructions up to a jump, which are read backwards. */
+struct run_up {
+    const struct step *steps;
+    size_t count;
+    const uint8_t *bytes;
+};
+
+static struct form take_last(struct run_up *run_up)
+{
+    const struct step *step = &run_up->steps[--run_up->count];
+    struct form form = {step, .immediate = cursor_over((struct bytes){
+                                  run_up->bytes + (step->address - run_up->steps->address), step->instruction.length})};
+    struct opcode opcode = read_opcode(&form.immediate);
+    form.opcode = opcode.map == MAP_ONE_BYTE && !opcode.has_rex2 ? opcode.byte : 0;
+    if (form.opcode && strchr("mBDZtT", one_byte_map[form.opcode]))
+        form.modrm = read_modrm(&form.immediate, opcode.rex);
+    return form;
+}
+
+/* Goes back to the last addition, load or `lea` into a register. Its opcode is 0 if there is none within reach. */
+static struct form find_writer(struct run_up *run_up, unsigned target, size_t reach, bool only_lea)
+{
+    for (; run_up->count > 0 && reach > 0; reach--) {
+        struct form form = take_last(run_up);
+        bool writes_reg = form.opcode == ADD_FROM || form.opcode == MOVSXD || form.opcode == MOV || form.opcode == LEA;
+        bool writes = writes_reg ? form.modrm.reg == target
+                                 : form.opcode == ADD_TO && !form.modrm.is_memory && form.modrm.base == target;
+        if (writes && (!only_lea || (form.opcode == LEA && form.modrm.base == RIP)))
+            return form;
+    }
+    return (struct form){0};
+}
+
+/* The number of cases that `cmp $N, ...; ja` lets through to the jump, or 0. */
+static uint32_t find_bound(struct run_up run_up)
+{
+    bool is_after_ja = false;
+    for (size_t reach = FARTHEST_ENTRY_LOAD; run_up.count > 0 && reach > 0; reach--) {
+        struct form form = take_last(&run_up);
+        const uint8_t *bytes = run_up.bytes + (form.step->address - run_up.steps->address);
+        bool is_compare = form.opcode == COMPARE_AL || form.opcode == COMPARE_EAX ||
+                          (form.opcode >= 0x80 && form.opcode <= 0x83 && form.modrm.operation == 7);
+        if (is_after_ja)
+            return is_compare ? (uint32_t)cursor_uint(&form.immediate, cursor_left(&form.immediate)) + 1 : 0;
+        is_after_ja = form.step->instruction.kind == INSTRUCTION_CONDITIONAL &&
+                      (bytes[0] == 0x77 || (bytes[0] == 0x0f && bytes[1] == 0x87));
+        if (form.step->instruction.kind != INSTRUCTION_PLAIN && !is_after_ja)
+            break;
+    }
+    return 0;
+}
+
+static uint64_t address_in(struct form form)
+{
+    uint64_t next = form.step->address + form.step->instruction.length;
+    return (uint64_t)form.modrm.displacement + (form.modrm.base == RIP ? next : 0);
+}
+
+/* A load of the whole target: from slot(%rip), or from table(,%index,8). */
+static struct jump_source source_of_load(struct form load)
+{
+    bool is_table = load.modrm.base == NO_REGISTER && load.modrm.scale == 8 && load.modrm.index != NO_REGISTER;
+    if (!is_table && load.modrm.base != RIP)
+        return (struct jump_source){0};
+    return (struct jump_source){is_table ? JUMP_FROM_TABLE : JUMP_FROM_SLOT, address_in(load), .entry_size = 8};
+}
+
+/* Position-independent code has: lea table(%rip), %base; movslq (%base,%index,4), %r; add %base, %r; jmp *%r */
+static struct jump_source source_of_sum(struct run_up run_up, struct form sum)
+{
+    const unsigned terms[] = {sum.modrm.reg, sum.modrm.base};
+    for (size_t i = 0; i < COUNT_OF(terms); i++) {
+        struct run_up before_load = run_up, before_sum = run_up;
+        struct form load = find_writer(&before_load, terms[i], FARTHEST_ENTRY_LOAD, false);
+        bool is_entry = load.modrm.is_memory && load.modrm.index != NO_REGISTER &&
+                        (load.opcode == MOVSXD ? load.modrm.base == terms[1 - i] : load.opcode == MOV);
+        struct form lea = find_writer(&before_sum, terms[1 - i], is_entry ? FARTHEST_TABLE_LOAD : 0, true);
+        if (lea.opcode)
+            return (struct jump_source){JUMP_FROM_TABLE, address_in(lea), address_in(lea), .entry_size = 4,
+                                        .is_signed = true};
+    }
+    return (struct jump_source){0};
+}
+
+static struct jump_source trace_jump(const struct step *steps, size_t count, const uint8_t *bytes)
+{
+    struct run_up run_up = {steps, count, bytes};
+    struct form jump = take_last(&run_up);
+    uint32_t bound = find_bound(run_up);
+    struct form writer =
+        jump.modrm.is_memory ? jump : find_writer(&run_up, jump.modrm.base, FARTHEST_ENTRY_LOAD, false);
+    struct jump_source source = {0};
+    if (writer.modrm.is_memory && (writer.step == jump.step || writer.opcode == MOV))
+        source = source_of_load(writer);
+    else if (!writer.modrm.is_memory && (writer.opcode == ADD_TO || writer.opcode == ADD_FROM))
+        source = source_of_sum(run_up, writer);
+    source.entry_count = bound;
+    return source;
+}
+
+/* 32-bit code finds its tables through a register that holds its own address, which is not followed. */
+static struct jump_source trace_nothing(const struct step *steps, size_t count, const uint8_t *bytes)
+{
+    (void)steps, (void)count, (void)bytes;
+    return (struct jump_source){0};
+}
+
+const struct architecture architecture_x86_64 = {CS_ARCH_X86, CS_MODE_64, rules, read_encoding, trace_jump};
+const struct architecture architecture_i386 = {CS_ARCH_X86, CS_MODE_32, rules, read_encoding, trace_nothing};

@@ -48,6 +48,7 @@ struct error *binary_open(struct binary *binary, struct input_file *file, const 
     list_code(binary);
     TRY(check_kind(binary));
     binary->unwind_index = image_section(&binary->image, ".eh_frame_hdr");
+    binary->unwind_entries = image_section(&binary->image, ".eh_frame");
     binary->is_kernel = vector_last(&binary->code)->start >> 63 ||
                         (!binary->image.is_relocatable && image_section(&binary->image, "__ksymtab"));
     if (!debug_file_has_dwarf(&binary->image))
@@ -107,25 +108,18 @@ const struct image *binary_symbol_image(const struct binary *binary)
     return symbols_are_present(&binary->separate) ? &binary->separate : &binary->image;
 }
 
-/* Every linker writes the same encodings: a header of 12 bytes, then sorted pairs of 32-bit offsets from its start. */
-uint64_t binary_function_start(const struct binary *binary, uint64_t address)
+bool binary_has_relocations(const struct binary *binary)
 {
-    enum { USUAL_ENCODINGS = 0x3b031b01, HEADER_SIZE = 12, PAIR_SIZE = 8 };
-    struct cursor index = cursor_over(binary->unwind_index ? binary->unwind_index->bytes : (struct bytes){0});
-    struct cursor pairs = cursor_ahead(index, HEADER_SIZE);
-    size_t low = 0, high = cursor_u32_at(index, 0) == USUAL_ENCODINGS
-                               ? MIN(cursor_u32_at(index, 8), cursor_left(&pairs) / PAIR_SIZE)
-                               : 0;
-    uint64_t found = 0;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        uint64_t start = binary->unwind_index->start + (uint64_t)(int32_t)cursor_u32_at(pairs, middle * PAIR_SIZE);
-        if (start > address) {
-            high = middle;
-        } else {
-            found = start;
-            low = middle + 1;
-        }
-    }
-    return found;
+    return image_section(&binary->image, ".rela.text") || image_section(&binary->image, ".crel.text");
+}
+
+bool binary_is_rewritten(const struct binary *binary)
+{
+    return image_section(&binary->image, ".note.bolt_info") || image_section(&binary->image, ".bolt.org.text") ||
+           binary_has_bolt_map(binary);
+}
+
+bool binary_has_bolt_map(const struct binary *binary)
+{
+    return image_section(&binary->image, ".note.bolt_bat");
 }

@@ -16,10 +16,10 @@ struct binary {
     struct image image;
     struct image separate; /* has no `elf` unless there is a separate debug file */
     const char *debug_folder;
-    const char *package_path;           /* its .dwp file, if the user named one */
-    VECTOR(struct code_section) code;   /* by address */
-    struct symbols symbols;             /* in code */
-    const struct section *unwind_index; /* or NULL */
+    const char *package_path;                            /* its .dwp file, if the user named one */
+    VECTOR(struct code_section) code;                    /* by address */
+    struct symbols symbols;                              /* in code */
+    const struct section *unwind_index, *unwind_entries; /* or NULL */
     bool has_separate_dwarf;
     bool is_kernel; /* vmlinux */
 };
@@ -33,8 +33,11 @@ void binary_close(struct binary *binary);
 const struct image *binary_debug_image(const struct binary *binary);
 const struct image *binary_symbol_image(const struct binary *binary);
 
-/* Where the function that holds `address` starts, or 0. It goes by the unwind table, which stripping keeps. */
-uint64_t binary_function_start(const struct binary *binary, uint64_t address);
+/* Whether it was linked with --emit-relocs, which lets BOLT move its functions. */
+bool binary_has_relocations(const struct binary *binary);
+/* Whether BOLT wrote it, and whether that left a map back to the original's addresses. */
+bool binary_is_rewritten(const struct binary *binary);
+bool binary_has_bolt_map(const struct binary *binary);
 
 /* The kernel rewrites its own code and its modules' at load time, so the file does not say what ran. */
 static inline bool binary_is_patched(const struct binary *binary)

@@ -175,6 +175,14 @@ const struct section *image_section(const struct image *image, const char *name)
     return NULL;
 }
 
+const struct section *image_section_at(const struct image *image, uint64_t address)
+{
+    vector_each (section, &image->sections)
+        if ((section->flags & SHF_ALLOC) && address - section->start < section->bytes.size)
+            return section;
+    return NULL;
+}
+
 void *image_section_data(const struct image *image, const struct section *section)
 {
     if (section->flags & SHF_COMPRESSED)

@@ -39,6 +39,8 @@ void image_close(struct image *image);
 
 /* NULL unless the file holds the contents of such a section. */
 const struct section *image_section(const struct image *image, const char *name);
+/* The loaded section whose stored bytes include `address`, or NULL. */
+const struct section *image_section_at(const struct image *image, uint64_t address);
 /* libelf's view of a section's entries, or NULL. */
 void *image_section_data(const struct image *image, const struct section *section);
 MUST_USE struct error *image_damaged(const struct image *image, const char *part);

@@ -24,13 +24,17 @@ bool symbols_are_present(const struct image *image)
     return find_table(image, SHT_SYMTAB);
 }
 
-static struct symbol_walk start_walk(const struct image *image)
+static struct symbol_walk walk_table(const struct image *image, const struct section *table)
 {
-    const struct section *table = find_table(image, SHT_SYMTAB) ?: find_table(image, SHT_DYNSYM);
     struct bytes names = table ? image->sections.items[table->link].bytes : (struct bytes){0};
     if (names.size == 0 || names.data[names.size - 1] != '\0')
         return (struct symbol_walk){0};
     return (struct symbol_walk){image, image_section_data(image, table), names, 0};
+}
+
+static struct symbol_walk start_walk(const struct image *image)
+{
+    return walk_table(image, find_table(image, SHT_SYMTAB) ?: find_table(image, SHT_DYNSYM));
 }
 
 static const struct section *section_of(const struct image *image, const GElf_Sym *entry)
@@ -81,6 +85,41 @@ struct symbols symbols_read(const struct image *image, enum symbol_kind kind)
     }
     vector_sort_by(&symbols, start);
     return symbols;
+}
+
+static const char *name_bound_by(const GElf_Rela *relocation, const struct symbol_walk *dynamic,
+                                 const struct symbols *code)
+{
+    GElf_Sym entry;
+    uint64_t type = GELF_R_TYPE(relocation->r_info);
+    if (type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE) {
+        const struct symbol *resolver = symbols_nearest(code, (uint64_t)relocation->r_addend);
+        return resolver ? resolver->name : NULL;
+    }
+    bool is_slot = type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_AARCH64_JUMP_SLOT ||
+                   type == R_AARCH64_GLOB_DAT;
+    return is_slot && gelf_getsym(dynamic->entries, (int)GELF_R_SYM(relocation->r_info), &entry) &&
+                   entry.st_name < dynamic->names.size
+               ? (const char *)dynamic->names.data + entry.st_name
+               : NULL;
+}
+
+struct symbols symbols_read_slots(const struct image *image, const struct symbols *code)
+{
+    struct symbols slots = {0};
+    struct symbol_walk dynamic = walk_table(image, find_table(image, SHT_DYNSYM));
+    vector_each (section, &image->sections) {
+        Elf_Data *relocations =
+            section->type == SHT_RELA && (section->flags & SHF_ALLOC) ? image_section_data(image, section) : NULL;
+        GElf_Rela relocation;
+        for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+            const char *name = name_bound_by(&relocation, &dynamic, code);
+            if (name)
+                vector_push(&slots, (struct symbol){relocation.r_offset, relocation.r_offset + 1, .name = name});
+        }
+    }
+    vector_sort_by(&slots, start);
+    return slots;
 }
 
 bool symbols_find(const struct image *image, const char *name, uint64_t *address)

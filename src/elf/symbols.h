@@ -20,6 +20,8 @@ enum symbol_kind { SYMBOLS_IN_CODE, SYMBOLS_IN_DATA };
 bool symbols_are_present(const struct image *image);
 /* The defined symbols of .symtab or, failing that, .dynsym. */
 struct symbols symbols_read(const struct image *image, enum symbol_kind kind);
+/* The slots of the GOT, each named for the function that is bound to it. `code` names those that a resolver picks. */
+struct symbols symbols_read_slots(const struct image *image, const struct symbols *code);
 /* Looks through the whole table. `address` may be NULL. */
 bool symbols_find(const struct image *image, const char *name, uint64_t *address);
 /* The first of the nearest symbols at or below `address`, or NULL. */

@@ -15,8 +15,9 @@ static inline bool succeeds(struct error *error)
 static inline void make_profile(struct program *program, const struct counts *counts, const char *format)
 {
     struct product product = {0};
-    succeeds(format_find(format)->make(
-        &product, &(struct order){&(struct options){.llvm = default_llvm_settings}, program, counts, .event = NULL}));
+    succeeds(
+        format_find(format)->make(&product, &(struct order){&(struct options){.llvm = default_llvm_settings}, program,
+                                                            .choice = &(struct choice){.counts = *counts}}));
     product_free(&product);
 }
 

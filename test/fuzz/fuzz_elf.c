@@ -15,10 +15,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (counts.hits.count < MOST_SAMPLES && is_inside(symbol->start))
             vector_push(&counts.hits, (struct hit){symbol->start, 1, 1});
     succeeds(fit_check(&counts, &program));
+    make_profile(&program, &counts, "gcc");
     vector_each (hit, &counts.hits)
         vector_push(&counts.traces,
                     (struct trace){counts.hits.items[0].address, hit->address, hit->address + 4, .count = 1});
     make_profile(&program, &counts, "text");
+    counts_merge(&counts);
+    make_profile(&program, &counts, "bolt");
+    make_profile(&program, &counts, "order");
     counts.has_contexts = true;
     make_profile(&program, &counts, "extbinary");
     return 0;

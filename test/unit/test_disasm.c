@@ -1,6 +1,6 @@
 #include <elf.h>
 
-#include "disasm/blocks.h"
+#include "disasm/graph.h"
 #include "support/check.h"
 
 enum { AT = 0x1000 };
@@ -68,20 +68,78 @@ TEST(aarch64_branches_and_atomics)
     ARM(0xd4200020, TRAP, 0);
 }
 
+enum { TABLE = 0x2000 };
+
+/* Describes each block as "START>TARGET,TARGET", in offsets. */
+static void check_graph(uint16_t machine, struct bytes bytes, struct bytes table, struct graph_request request,
+                        const char *expected)
+{
+    CLEANUP(code_close) struct code code;
+    assert_true(code_open(&code, machine, &one_worker));
+    code_add_region(&code, AT, bytes);
+    code_add_data(&code, TABLE, table);
+    struct code_reader reader = code_reader(&code, 0);
+    request.extent = (struct interval){AT, request.extent.end ?: AT + bytes.size};
+    CLEANUP(graph_free) struct graph graph;
+    graph_build(&graph, &reader, &request);
+    AUTO_VECTOR struct buffer found = {0};
+    vector_each (block, &graph.blocks) {
+        buffer_printf(&found, "%s%d%s", found.count ? " " : "", (int)(block->start - AT),
+                      block->is_landing_pad ? "!" : "");
+        for (uint32_t i = 0; i < block->target_count; i++)
+            buffer_printf(&found, "%c%d", i ? ',' : '>', (int)(graph.targets.items[block->first_target + i] - AT));
+    }
+    assert_string_equal(buffer_string(&found), expected);
+}
+
+#define BYTES(type, ...) \
+    (struct bytes) \
+    { \
+        (const uint8_t *)(const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__}) \
+    }
+#define NO_TABLE ((struct bytes){0})
+
 TEST(blocks_start_at_targets_and_after_branches_but_not_after_calls)
 {
-    /* push; loop: test; je skip; call; skip: dec; jne loop; ret */
-    static const uint8_t bytes[] = {0x55, 0x85, 0xff, 0x74, 0x06, 0xe8, 0, 1, 0, 0, 0x90, 0xff, 0xc9, 0x75, 0xf2, 0xc3};
-    static const uint64_t expected[][3] = {{0, 0, 1}, {1, 3, 5}, {5, 10, 11}, {11, 13, 15}, {15, 15, 16}};
-    CLEANUP(code_close) struct code code;
-    assert_true(code_open(&code, EM_X86_64, &one_worker));
-    code_add_region(&code, AT, (struct bytes){bytes, sizeof bytes});
-    struct code_reader reader = code_reader(&code, 0);
-    AUTO_VECTOR struct blocks blocks = {0};
-    blocks_find(&blocks, &reader, (struct interval){AT, AT + sizeof bytes});
-    assert_int_equal(blocks.count, COUNT_OF(expected));
-    for (size_t i = 0; i < blocks.count; i++) {
-        const uint64_t found[] = {blocks.items[i].start - AT, blocks.items[i].last - AT, blocks.items[i].end - AT};
-        assert_memory_equal(found, expected[i], sizeof found);
-    }
+    /* push; loop: test; je skip; call; nop; skip: dec; jne loop; ret */
+    struct bytes bytes =
+        BYTES(uint8_t, 0x55, 0x85, 0xff, 0x74, 0x06, 0xe8, 0, 1, 0, 0, 0x90, 0xff, 0xc9, 0x75, 0xf2, 0xc3);
+    check_graph(EM_X86_64, bytes, NO_TABLE, (struct graph_request){0}, "0 1>11 5 11>1 15");
+    check_graph(EM_X86_64, bytes, NO_TABLE, (struct graph_request){.landing_pads = {&(uint64_t){AT + 10}, 1}},
+                "0 1>11 5 10! 11>1 15");
+}
+
+TEST(x86_jump_tables_end_at_their_bounds_check)
+{
+    /* cmp $1, %edi; ja last; lea TABLE(%rip), %rcx; movslq (%rcx,%rdi,4), %rax; add %rcx, %rax; jmp *%rax; 4 * inc */
+    struct bytes relative =
+        BYTES(uint8_t, 0x83, 0xff, 1, 0x77, 22, 0x48, 0x8d, 0x0d, 0xf4, 0x0f, 0, 0, 0x48, 0x63, 0x04, 0xb9, 0x48, 0x01,
+              0xc8, 0xff, 0xe0, 0xff, 0xc0, 0xff, 0xc0, 0xff, 0xc0, 0xff, 0xc0);
+    check_graph(EM_X86_64, relative, BYTES(int32_t, AT + 23 - TABLE, AT + 21 - TABLE, AT + 25 - TABLE),
+                (struct graph_request){0}, "0>27 5>21,23 21 23 27");
+}
+
+TEST(x86_jump_tables_without_a_check_end_where_they_lead_nowhere)
+{
+    /* jmp *TABLE(,%rdi,8); 3 * inc */
+    struct bytes absolute = BYTES(uint8_t, 0xff, 0x24, 0xfd, 0, 0x20, 0, 0, 0xff, 0xc0, 0xff, 0xc0, 0xff, 0xc0);
+    check_graph(EM_X86_64, absolute, BYTES(uint64_t, AT + 9, AT + 13, AT + 7, AT + 9, AT + 10, AT + 11),
+                (struct graph_request){0}, "0>7,9 7 9");
+}
+
+TEST(aarch64_jump_tables)
+{
+    /* cmp w8, #1; b.hi last; adrp x11, TABLE; add x11, x11, #0; adr x9, cases; ldrb w10, [x11, x8];
+     * add x9, x9, x10, lsl #2; br x9; cases: 4 * mov */
+    struct bytes bytes = BYTES(uint32_t, 0x7100051f, 0x54000148, 0xb000000b, 0x9100016b, 0x10000089, 0x3868696a,
+                               0x8b0a0929, 0xd61f0120, 0xaa0103e0, 0xaa0103e0, 0xaa0103e0, 0xaa0103e0);
+    check_graph(EM_AARCH64, bytes, BYTES(uint8_t, 1, 0, 2), (struct graph_request){0}, "0>44 8>32,36 32 36 44");
+}
+
+TEST(a_cold_part_starts_a_block_where_it_jumps_back)
+{
+    /* je cold; inc; back: inc; ret; cold: jmp back */
+    struct intervals parts = {&(struct interval){AT + 7, AT + 9}, 1};
+    check_graph(EM_X86_64, BYTES(uint8_t, 0x74, 5, 0xff, 0xc0, 0xff, 0xc0, 0xc3, 0xeb, 0xfb), NO_TABLE,
+                (struct graph_request){{AT, AT + 7}, &parts}, "0>7 2 4");
 }

@@ -121,6 +121,7 @@ TEST(summary_and_density)
     assert_memory_equal(&summary.entries[5], (&(struct summary_entry){500000, 600, 1}), sizeof *summary.entries);
     assert_memory_equal(&summary.entries[6], (&(struct summary_entry){600000, 200, 3}), sizeof *summary.entries);
     assert_memory_equal(&summary.entries[15], (&(struct summary_entry){999999, 9, 4}), sizeof *summary.entries);
-    assert_int_equal(density_of_profile(&profile, 990000), 333);
-    assert_int_equal(density_of_profile(&profile, 999000), 3);
+    AUTO_VECTOR struct densities densities = densities_of_profile(&profile);
+    assert_int_equal(density_at_cutoff(&densities, 990000), 333);
+    assert_int_equal(density_at_cutoff(&densities, 999000), 3);
 }

@@ -45,7 +45,7 @@ static struct error *no_debug_info(const struct binary *binary)
         AUTO_FREE char *path = build_id_path(&binary->image.build_id, binary->debug_folder, ".debug");
         error_hint(error, "or install the debug package that has %s", path);
     }
-    return error;
+    return error_hint(error, "--format=bolt and --format=order need none");
 }
 
 static struct error *open_shared_file(struct dwarf *dwarf)
@@ -92,6 +92,23 @@ void dwarf_close(struct dwarf *dwarf)
     dwarf_file_free(&dwarf->shared);
     image_close(&dwarf->shared_image);
     free(dwarf);
+}
+
+struct error *dwarf_find_producer(const char **producer, struct dwarf *dwarf, uint64_t address)
+{
+    *producer = NULL;
+    vector_each (unit, &dwarf->file.units) {
+        vector_each (range, &unit->code) {
+            if (!interval_holds(*range, address))
+                continue;
+            struct unit *entries = unit;
+            if (!unit->producer && unit->dwo_name)
+                TRY(split_find_unit(&entries, unit, &dwarf->package, dwarf->binary));
+            *producer = entries ? entries->producer : NULL;
+            return NULL;
+        }
+    }
+    return NULL;
 }
 
 /* GNU ld lets every unit that had a copy of an inline function claim the one that it kept. The first speaks for all. */

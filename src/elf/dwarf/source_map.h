@@ -73,6 +73,9 @@ struct dwarf;
 MUST_USE struct error *dwarf_open(struct dwarf **dwarf, const struct binary *binary, const struct workers *workers);
 void dwarf_close(struct dwarf *dwarf);
 
+/* Sets how the compiler of the code at `address` describes itself, or NULL. */
+MUST_USE struct error *dwarf_find_producer(const char **producer, struct dwarf *dwarf, uint64_t address);
+
 MUST_USE struct error *source_map_read(struct source_map *map, struct dwarf *dwarf, struct source_query query);
 void source_map_free(struct source_map *map);
 

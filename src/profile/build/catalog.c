@@ -47,9 +47,12 @@ static void list_unmatched_names(struct names *unmatched, const struct source_ma
     }
 }
 
-static struct error *read_debug_info(struct source_map *source, struct program *program, const struct intervals *wanted)
+static struct error *read_debug_info(struct source_map *source, struct program *program, const struct intervals *wanted,
+                                     bool names_by_symbol)
 {
     TRY(program_read_source(source, program, (struct source_query){.addresses = wanted}));
+    if (names_by_symbol)
+        return NULL;
     CLEANUP(names_free) struct names unmatched = {0};
     list_unmatched_names(&unmatched, source, &program->binary.symbols);
     if (unmatched.strings.count == 0)
@@ -95,17 +98,34 @@ static struct error *read_source(struct source_map *source, struct program *prog
         intervals_add(&wanted, 0, UINT64_MAX);
     want_namesakes(&wanted, &binary->symbols);
     if (!request.uses_symbols || debug_file_has_dwarf(binary_debug_image(binary)))
-        TRY(read_debug_info(source, program, &wanted));
+        TRY(read_debug_info(source, program, &wanted, request.names_by_symbol));
     if (request.uses_symbols)
         add_bare_symbols(source, &binary->symbols, &wanted);
     return NULL;
 }
 
-static void group_by_name(struct catalog *catalog)
+/* Of a constructor's two symbols the body has the later, C2. */
+static const char *name_by_symbol(const struct source_function *function, const struct symbols *symbols,
+                                  struct arena *arena)
+{
+    uint64_t entry = function->ranges.items[0].start;
+    const char *name = NULL;
+    each_alias (symbol, symbols, entry) {
+        if (symbol->start != entry || !symbol->is_function)
+            continue;
+        if (is_called(function->name, symbol->name, symbol_name_stem_length(symbol->name)))
+            return function->name;
+        name = !name || strcmp(symbol->name, name) > 0 ? symbol->name : name;
+    }
+    return name ? arena_string(arena, name, symbol_name_stem_length(name)) : function->name;
+}
+
+/* `symbols` is NULL unless they give the names. */
+static void group_by_name(struct catalog *catalog, const struct symbols *symbols)
 {
     struct arena *arena = &catalog->source.arena;
     vector_each (piece, &catalog->source.pieces) {
-        const char *name = piece->function->name;
+        const char *name = symbols ? name_by_symbol(piece->function, symbols, arena) : piece->function->name;
         size_t length = strlen(name), callee_length = symbol_name_canonical_length(name);
         uint32_t index = names_add(&catalog->names, name, length);
         if (index == catalog->functions.count)
@@ -145,13 +165,14 @@ struct error *catalog_build(struct catalog *catalog, struct program *program, st
     }
     intervals_normalize(touched);
     TRY(read_source(&catalog->source, program, touched, request));
-    group_by_name(catalog);
+    group_by_name(catalog, request.names_by_symbol ? &program->binary.symbols : NULL);
     vector_each (piece, &catalog->pieces) {
         struct catalog_function *function = &catalog->functions.items[piece->function];
         const struct tie *run = vector_floor(&request.flow->runs, from, piece->end - 1);
         function->is_sampled |= run && run->from >= piece->start;
         function->is_touched |= intervals_overlap(touched, (struct interval){piece->start, piece->end});
-        piece->is_entry = is_entry(piece, function, &program->binary.symbols);
+        piece->is_entry = request.names_by_symbol ? piece->start == piece->source->ranges.items[0].start
+                                                  : is_entry(piece, function, &program->binary.symbols);
     }
     return NULL;
 }

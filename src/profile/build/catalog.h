@@ -33,7 +33,8 @@ struct catalog_request {
     const struct flow *flow;
     struct intervals *wanted; /* more code to include; it is changed */
     bool wants_all;
-    bool uses_symbols; /* for functions that have no debug info, of which there then need be none */
+    bool names_by_symbol; /* as GCC looks them up, and not by their debug info */
+    bool uses_symbols;    /* for functions that have no debug info, of which there then need be none */
 };
 
 /* Free the catalog even if this fails. */

@@ -1,7 +1,5 @@
 #include "profile/build/fit.h"
 
-#include "disasm/blocks.h"
-
 struct moved_source {
     uint64_t key, jump;
 };
@@ -35,6 +33,16 @@ static void find_fused(void *job, size_t index, unsigned worker)
     }
 }
 
+static void move_sources(struct traces *traces, const struct table *moved)
+{
+    vector_each (trace, traces) {
+        const struct moved_source *source = table_find(moved, struct moved_source, trace->source);
+        const struct moved_source *end = table_find(moved, struct moved_source, trace->end);
+        trace->source = source ? source->jump : trace->source;
+        trace->end = end ? end->jump : trace->end;
+    }
+}
+
 void fit_mend_fused_branches(struct counts *counts, const struct program *program)
 {
     AUTO_FREE uint8_t *distances = memory_zeroed(counts->traces.count, sizeof *distances);
@@ -48,12 +56,8 @@ void fit_mend_fused_branches(struct counts *counts, const struct program *progra
     }
     if (moved.count == 0)
         return;
-    vector_each (trace, &counts->traces) {
-        const struct moved_source *source = table_find(&moved, struct moved_source, trace->source);
-        const struct moved_source *end = table_find(&moved, struct moved_source, trace->end);
-        trace->source = source ? source->jump : trace->source;
-        trace->end = end ? end->jump : trace->end;
-    }
+    move_sources(&counts->traces, &moved);
+    move_sources(&counts->misses, &moved);
     counts_merge(counts);
 }
 
@@ -84,20 +88,18 @@ static struct verdict judge_hits(const struct counts *counts, const struct progr
 {
     struct code_reader reader = code_reader(&program->code, 0);
     struct verdict verdict = {0};
-    AUTO_VECTOR struct blocks blocks = {0};
     struct interval function = {0};
     uint64_t instruction = 0;
     vector_each (hit, &counts->hits) {
         if (hit->address >= function.end) {
             function = program_symbol_extent(program, hit->address);
-            blocks_find(&blocks, &reader, function);
+            instruction = function.start;
         }
-        const struct block *block = vector_covering(&blocks, hit->address);
-        if (!block) /* there is no symbol to start from, or there is data among the code */
-            continue;
-        for (instruction = MAX(instruction, block->start); instruction < hit->address;)
-            instruction += code_at(&reader, instruction).length ?: 1;
-        judge(&verdict, instruction == hit->address, hit->count);
+        for (uint8_t length; instruction < hit->address && (length = code_at(&reader, instruction).length);)
+            instruction += length;
+        /* If it is not reached, there is no symbol to start from, or there is data among the code. */
+        if (instruction >= hit->address && code_at(&reader, instruction).length > 0)
+            judge(&verdict, instruction == hit->address, hit->count);
     }
     return verdict;
 }

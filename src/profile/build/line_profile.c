@@ -4,6 +4,8 @@
  * - A total is the sum of count times bytes, and includes inlinees.
  * - Every line of a sampled function gets a record, since a missing one means "unknown" and not "never".
  * - A branch to a function's entry is a call, whatever the instruction.
+ *
+ * For GCC, discriminators are taken as they are or dropped, and the clones of a function add up.
  */
 #include "profile/build/line_profile.h"
 
@@ -20,7 +22,8 @@ struct line_job {
     const struct catalog *catalog;
     const struct ties *branches;
     const struct coverage *coverage;
-    bool is_flow_sensitive, fills_all_functions;
+    bool is_flow_sensitive, fills_all_functions, adds_clones;
+    uint32_t discriminator_mask;
     struct line_builder *builders;
     struct function_profile **profiles; /* by catalog function; NULL if it has none */
 };
@@ -29,8 +32,9 @@ static struct function_profile *profile_of(const struct line_job *job, struct li
 {
     if (!builder->by_scope.items[index]) {
         const struct source_scope *scopes = builder->source->scopes.items, *scope = &scopes[index];
-        uint64_t call = discriminator_locate(&scopes[scope->parent], scope->call_line, scope->call_discriminator,
-                                             job->is_flow_sensitive);
+        uint64_t call =
+            discriminator_locate(&scopes[scope->parent], scope->call_line,
+                                 scope->call_discriminator & job->discriminator_mask, job->is_flow_sensitive);
         builder->by_scope.items[index] =
             function_profile_inlinee(&builder->arena, profile_of(job, builder, scope->parent), call, scope->name);
     }
@@ -41,7 +45,7 @@ static struct body_record *record_of(const struct line_job *job, struct line_bui
                                      const struct source_span *span)
 {
     uint64_t location = discriminator_locate(&builder->source->scopes.items[span->scope], span->line,
-                                             span->discriminator, job->is_flow_sensitive);
+                                             span->discriminator & job->discriminator_mask, job->is_flow_sensitive);
     return function_profile_record(&builder->arena, profile_of(job, builder, span->scope), location);
 }
 
@@ -106,14 +110,21 @@ static void build_function(void *argument, size_t index, unsigned worker)
     struct line_builder *builder = &job->builders[worker];
     const struct catalog_function *function = &job->catalog->functions.items[index];
     struct function_profile *root = function_profile_new(&builder->arena, function->name);
+    AUTO_VECTOR VECTOR(struct function_profile *) clones = {0};
     vector_each (number, &function->pieces) {
         const struct catalog_piece *piece = &job->catalog->pieces.items[*number];
-        if (piece->source != builder->source)
-            switch_source(builder, piece->source, root);
+        if (piece->source != builder->source) {
+            bool is_clone = builder->source && job->adds_clones;
+            if (is_clone)
+                vector_push(&clones, function_profile_new(&builder->arena, function->name));
+            switch_source(builder, piece->source, is_clone ? *vector_last(&clones) : root);
+        }
         count_lines(job, builder, piece, function->is_sampled || job->fills_all_functions);
         count_calls(job, builder, piece);
     }
     switch_source(builder, NULL, NULL);
+    vector_each (clone, &clones)
+        function_profile_merge(&builder->arena, root, *clone);
     if (root->records.count > 0 || root->inlinees.count > 0)
         job->profiles[index] = root;
 }
@@ -152,13 +163,19 @@ void line_profile_build(struct sample_profile *profile, const struct study *stud
     const struct catalog *catalog = &study->catalog;
     AUTO_FREE struct line_builder *builders = parallel_allocate(program->workers, sizeof *builders);
     AUTO_FREE struct function_profile **profiles = memory_zeroed(catalog->functions.count, sizeof *profiles);
-    struct line_job job = {catalog,
-                           &study->execution.flat.branches,
-                           &study->coverage,
-                           study->is_flow_sensitive,
-                           study->settings->fills_all_functions,
-                           builders,
-                           profiles};
+    static const uint32_t masks[] = {
+        [FOR_LLVM] = UINT32_MAX, [FOR_GCC] = UINT16_MAX, [FOR_GCC_WITHOUT_DISCRIMINATORS] = 0};
+    struct line_job job = {
+        .catalog = catalog,
+        .branches = &study->execution.flat.branches,
+        .coverage = &study->coverage,
+        .is_flow_sensitive = study->is_flow_sensitive || study->dialect != FOR_LLVM,
+        .fills_all_functions = study->settings->fills_all_functions,
+        .adds_clones = study->dialect != FOR_LLVM,
+        .discriminator_mask = masks[study->dialect],
+        .builders = builders,
+        .profiles = profiles,
+    };
     parallel_each(program->workers, catalog->functions.count, build_function, &job);
     add_heads(profile, &job);
     for (struct line_builder *builder = builders; builder < builders + program->workers->count; builder++) {

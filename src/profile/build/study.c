@@ -1,5 +1,7 @@
 #include "profile/build/study.h"
 
+#include "profile/build/fit.h"
+
 void study_begin(struct study *study, struct program *program, const struct counts *counts,
                  const struct llvm_settings *settings)
 {
@@ -61,6 +63,7 @@ struct error *study_read_source(struct study *study)
     struct catalog_request request = {
         .flow = &study->execution.flat,
         .wanted = &wanted,
+        .names_by_symbol = study->dialect != FOR_LLVM,
         .wants_all = settings->fills_all_functions || settings->lists_symbols,
         .uses_symbols = study->uses_probes && settings->uses_symbols,
     };
@@ -70,6 +73,20 @@ struct error *study_read_source(struct study *study)
         return read_probes(study);
     }
     return provenance_check(&study->provenance, study->program, &study->catalog.source, &study->coverage);
+}
+
+struct error *study_check_profile(const struct study *study, const struct sample_profile *profile)
+{
+    if (study->coverage.count > 0 && (!profile || profile->functions.count > 0))
+        return NULL;
+    const char *path = study->program->binary.path;
+    if (study->coverage.count > 0 && study->settings->trims_cold)
+        return error_hint(error_new(path, "nothing is left of its profile once the cold functions are trimmed"),
+                          "lower the summary counts, or leave out --trim-cold-profile");
+    if (study->coverage.count == 0 && study->execution.impossible_runs > 0)
+        return fit_failure(study->program, 1, 1, "runs between branches are impossible in its code");
+    return error_hint(error_new(path, "its few samples are in no function that a compiler could use"),
+                      "record a longer run that spends its time in this binary");
 }
 
 struct context_limits study_address_limits(const struct study *study)

@@ -3,12 +3,16 @@
 
 #include "elf/probes.h"
 #include "profile/build/provenance.h"
+#include "profile/model/sample_profile.h"
 #include "profile/model/settings.h"
 
 struct vtable_load {
     uint64_t instruction, count;
     const char *vtable;
 };
+
+/* Compilers differ in how they name functions and tell apart the blocks on a line. */
+enum dialect { FOR_LLVM, FOR_GCC, FOR_GCC_WITHOUT_DISCRIMINATORS };
 
 struct study {
     struct program *program;
@@ -20,6 +24,7 @@ struct study {
     struct provenance provenance;
     struct probes probes; /* of the catalog's functions, if they are used */
     VECTOR(struct vtable_load) vtable_loads;
+    enum dialect dialect;
     bool uses_probes, is_flow_sensitive;
 };
 
@@ -30,6 +35,8 @@ void study_begin(struct study *study, struct program *program, const struct coun
 void study_add_accesses(struct study *study, const struct accesses *accesses);
 /* Reads the debug info and the probes of the code that ran. */
 MUST_USE struct error *study_read_source(struct study *study);
+/* Fails if no code ran, or if the profile is empty. It may be NULL. */
+MUST_USE struct error *study_check_profile(const struct study *study, const struct sample_profile *profile);
 /* How contexts that are addresses are shortened. */
 struct context_limits study_address_limits(const struct study *study);
 void study_free(struct study *study);

@@ -30,3 +30,13 @@ bool symbol_name_is_mangled(const char *name)
 {
     return text_starts_with(name, "_Z") || text_starts_with(name, "_R");
 }
+
+bool symbol_name_is_part(const char *name)
+{
+    static const char *const markers[] = {".cold", ".warm", ".__part", ".eh"};
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
+        for (size_t i = 0; i < COUNT_OF(markers); i++)
+            if (text_starts_with(dot, markers[i]) && strchr(".", dot[strlen(markers[i])]))
+                return true;
+    return false;
+}

@@ -32,18 +32,38 @@ struct translation {
     struct branch_stack rest;
     uint32_t end; /* of the next trace: the source of the entry before, as entries are newest first */
     uint32_t end_mask;
-    struct false_entries *left_out;
+    struct branch_notes notes;
+    const struct sample *sample;
 };
 
-static inline struct translation start(const struct sample *sample, struct view view, struct false_entries *left_out)
+static inline struct translation start(const struct sample *sample, struct view view, struct branch_notes notes)
 {
     struct branch_stack stack = sample->branches;
     size_t doubled = (view.user || view.kernel) && has_doubled_top(stack, view);
-    left_out->doubled += doubled * sample->repeats;
+    notes.left_out->doubled += doubled * sample->repeats;
     struct branch_stack rest = {stack.entries + doubled * sizeof(struct branch_entry),
                                 view.user || view.kernel ? stack.count - doubled : 0};
-    return (struct translation){view, rest, NO_ADDRESS,
-                                sample->event->branches == BRANCHES_ALL ? UINT32_MAX : NO_ADDRESS, left_out};
+    return (struct translation){
+        view, rest, NO_ADDRESS, sample->event->branches == BRANCHES_ALL ? UINT32_MAX : NO_ADDRESS, notes, sample};
+}
+
+/* For an entry with a rare flag. Returns whether it really happened. */
+static __attribute__((noinline)) bool take_note(const struct translation *translation, const uint8_t *at)
+{
+    struct branch_entry entry = branch_stack_at((struct branch_stack){at, 1}, 0);
+    if ((entry.flags & BRANCH_SPECULATION) == BRANCH_WRONG_PATH) {
+        translation->notes.left_out->wrong_path++;
+        return false;
+    }
+    if ((entry.flags & BRANCH_MISPREDICTED) && translation->notes.misses) {
+        struct trace_slot *slot =
+            table_slot(translation->notes.misses, struct trace_slot,
+                       trace_key_make(view_position(translation->view, entry.source),
+                                      view_position(translation->view, entry.target), NO_ADDRESS));
+        slot->count += translation->sample->repeats;
+        slot->weight += translation->sample->repeats * translation->sample->period;
+    }
+    return true;
 }
 
 /* An address that is zero or in the kernel is OUTSIDE, and so ends a run. If `hashes` is given, the keys' slots in
@@ -53,15 +73,15 @@ ALWAYS_INLINE size_t translate_in(struct translation *translation, size_t limit,
 {
     const struct branch_stack stack = {translation->rest.entries, MIN(limit, translation->rest.count)};
     const struct view view = translation->view;
+    const uint64_t rare_flags = BRANCH_WRONG_PATH | (translation->notes.misses ? BRANCH_MISPREDICTED : 0);
     size_t count = 0;
     uint32_t end = translation->end, end_mask = translation->end_mask;
     for (size_t i = 0; i < stack.count; i++) {
         struct branch_entry entry = branch_stack_at(stack, i);
         memory_prefetch(stack.entries, i * sizeof entry + PREFETCH_DISTANCE);
-        if (__builtin_expect((entry.flags & BRANCH_SPECULATION) == BRANCH_WRONG_PATH, 0)) {
-            translation->left_out->wrong_path++;
+        if (__builtin_expect((entry.flags & rare_flags) != 0, 0) &&
+            !take_note(translation, stack.entries + i * sizeof entry))
             continue; /* it never retired, so its neighbours did follow each other */
-        }
         uint32_t source = position_of(entry.source, view, only_window);
         struct trace_key key = trace_key_make(source, position_of(entry.target, view, only_window), end);
         if (hashes) {
@@ -90,20 +110,19 @@ ALWAYS_INLINE size_t translate(struct translation *translation, size_t limit, st
     return translate_in(translation, limit, keys, hashes, traces, &only_window);
 }
 
-size_t branch_stack_translate(struct trace_key *keys, struct false_entries *left_out, const struct sample *sample,
+size_t branch_stack_translate(struct trace_key *keys, struct branch_notes notes, const struct sample *sample,
                               struct view view)
 {
-    struct translation translation = start(sample, view, left_out);
+    struct translation translation = start(sample, view, notes);
     return translate(&translation, SIZE_MAX, keys, NULL, (struct table){0});
 }
 
-void branch_stack_count(struct table *traces, struct false_entries *left_out, const struct sample *sample,
-                        struct view view)
+void branch_stack_count(struct table *traces, struct branch_notes notes, const struct sample *sample, struct view view)
 {
     const uint64_t repeats = sample->repeats, weight = sample->period * repeats;
     struct trace_key keys[BATCH_SIZE];
     size_t hashes[BATCH_SIZE];
-    for (struct translation translation = start(sample, view, left_out); translation.rest.count > 0;) {
+    for (struct translation translation = start(sample, view, notes); translation.rest.count > 0;) {
         struct table snapshot = *traces; /* unlike the table itself, it can stay in registers */
         size_t count = translate(&translation, BATCH_SIZE, keys, hashes, snapshot);
         for (size_t i = 0; i < count; i++) {

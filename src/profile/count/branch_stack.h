@@ -37,9 +37,14 @@ struct false_entries {
     uint64_t wrong_path, doubled;
 };
 
+/* What else comes of reading a stack. */
+struct branch_notes {
+    struct false_entries *left_out;
+    struct table *misses; /* of trace_slot, for mispredicted branches, with no run; NULL if they are not wanted */
+};
+
 /* Adds each entry to `traces`, a table of trace_slot. */
-void branch_stack_count(struct table *traces, struct false_entries *left_out, const struct sample *sample,
-                        struct view view);
+void branch_stack_count(struct table *traces, struct branch_notes notes, const struct sample *sample, struct view view);
 /* Only lists the traces, and returns how many. `keys` has room for one for each entry. */
-size_t branch_stack_translate(struct trace_key *keys, struct false_entries *left_out, const struct sample *sample,
+size_t branch_stack_translate(struct trace_key *keys, struct branch_notes notes, const struct sample *sample,
                               struct view view);

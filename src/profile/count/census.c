@@ -25,7 +25,7 @@ static size_t pool_of(struct census *census, const struct event *event)
     return census->events.count - 1;
 }
 
-/* `perf record -F` keeps adjusting the period. While it only wobbles, weighting each branch stack by it would add
+/* `perf record -F` keeps adjusting the period. While it only wobbles, weighting each sample by it would add
  * nothing but rounding, so all get the mean. Returns that, or 0 if the periods really differ. */
 static uint64_t steady_period(struct period_sums periods)
 {
@@ -64,19 +64,25 @@ static void pool_steps(struct pooled_event *pool, struct unwinder *unwinder, uin
     }
 }
 
-static void pool_tables(struct pooled_event *pool, struct event_tally *tally, uint64_t steady)
+static void pool_traces(struct table *pool, struct table *traces, uint64_t steady)
 {
-    if (!pool->traces.slots) { /* taking over the first table saves filling one like it */
-        pool->traces = tally->traces;
-        tally->traces = (struct table){0};
-        table_each (struct trace_slot, trace, &pool->traces)
+    if (!pool->slots) { /* taking over the first table saves filling one like it */
+        *pool = *traces;
+        *traces = (struct table){0};
+        table_each (struct trace_slot, trace, pool)
             trace->weight = steady ? trace->count * steady : trace->weight;
     }
-    table_each (struct trace_slot, trace, &tally->traces) {
-        struct trace_slot *sum = table_slot(&pool->traces, struct trace_slot, trace->key);
+    table_each (struct trace_slot, trace, traces) {
+        struct trace_slot *sum = table_slot(pool, struct trace_slot, trace->key);
         sum->count += trace->count;
         sum->weight += steady ? trace->count * steady : trace->weight;
     }
+}
+
+static void pool_tables(struct pooled_event *pool, struct event_tally *tally, uint64_t steady)
+{
+    pool_traces(&pool->traces, &tally->traces, steady);
+    pool_traces(&pool->misses, &tally->misses, steady);
     pool->data_samples += tally->data_samples;
     pool_steps(pool, &tally->unwinder, steady);
     unwinder_free(&tally->unwinder);
@@ -85,7 +91,7 @@ static void pool_tables(struct pooled_event *pool, struct event_tally *tally, ui
     table_each (struct hit_slot, hit, &tally->hits) {
         struct hit_slot *sum = table_slot(&pool->hits, struct hit_slot, hit->key);
         sum->count += hit->count;
-        sum->weight += hit->weight;
+        sum->weight += steady ? hit->count * steady : hit->weight;
     }
 }
 
@@ -160,7 +166,7 @@ struct error *census_add(struct census *census, const struct recording *recordin
     CLEANUP(placement_free) struct placement placement;
     TRY(placement_build(&placement, &census->targets, recording));
     CLEANUP(tally_free) struct tally tally;
-    struct tally_request request = {&census->targets, &placement, &census->pids, census->wants_contexts};
+    struct tally_request request = {&census->targets, &placement, &census->pids, census->wants};
     TRY(tally_recording(&tally, recording, request, workers));
     pool_tally(census, &tally, &placement);
     add_shortfall(census, &tally);
@@ -202,6 +208,7 @@ void census_release_tables(struct census *census)
 {
     vector_each (event, &census->events) {
         table_free(&event->traces);
+        table_free(&event->misses);
         table_free(&event->hits);
         table_free(&event->accesses);
         table_free(&event->steps);

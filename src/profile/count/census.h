@@ -17,7 +17,7 @@ struct shares {
 struct pooled_event {
     struct event event; /* the first of its kind */
     uint64_t samples, data_samples;
-    struct table traces, steps, hits, accesses, shares;
+    struct table traces, misses, steps, hits, accesses, shares;
     struct paths contexts;           /* of the steps */
     VECTOR(struct counts) by_target; /* what fleet files add; may be shorter than the targets */
 };
@@ -32,7 +32,7 @@ struct shortfall {
 
 struct census {
     struct targets targets;
-    bool wants_contexts;
+    struct tally_wants wants;
     struct u64_vector pids;             /* sorted; set them before adding a recording */
     VECTOR(struct pooled_event) events; /* those with samples */
     struct shortfall shortfall;

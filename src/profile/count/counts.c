@@ -4,6 +4,8 @@ void counts_merge(struct counts *counts)
 {
     vector_sort_by(&counts->traces, contexts, source, end, target);
     vector_add_up_equals(&counts->traces, count);
+    vector_sort_by(&counts->misses, source, target);
+    vector_add_up_equals(&counts->misses, count);
     vector_sort_by(&counts->hits, address);
     vector_add_up_equals(&counts->hits, count);
     vector_sort_by(&counts->accesses, address, instruction);
@@ -27,6 +29,7 @@ void counts_add(struct counts *counts, const struct counts *more)
         vector_last(&counts->traces)->branch_context = renumbered[trace->branch_context];
         vector_last(&counts->traces)->run_context = renumbered[trace->run_context];
     }
+    vector_append(&counts->misses, more->misses.items, more->misses.count);
     vector_append(&counts->hits, more->hits.items, more->hits.count);
     vector_append(&counts->accesses, more->accesses.items, more->accesses.count);
     counts->has_contexts |= more->has_contexts;
@@ -52,6 +55,8 @@ void counts_apply_weights(struct counts *counts)
         traces = (struct scale){traces.count + trace->count, traces.weight + trace->weight};
     vector_each (trace, &counts->traces)
         trace->count = scaled(trace->weight, traces);
+    vector_each (miss, &counts->misses)
+        miss->count = scaled(miss->weight, traces);
     vector_each (hit, &counts->hits)
         hits = (struct scale){hits.count + hit->count, hits.weight + hit->weight};
     vector_each (hit, &counts->hits)
@@ -69,6 +74,7 @@ uint64_t counts_sample_count(const struct counts *counts)
 void counts_free(struct counts *counts)
 {
     vector_free(&counts->traces);
+    vector_free(&counts->misses);
     vector_free(&counts->hits);
     vector_free(&counts->accesses);
     paths_free(&counts->contexts);

@@ -36,9 +36,14 @@ struct accesses {
     VECTOR_FIELDS(struct access); /* by instruction, then address */
 };
 
+struct traces {
+    VECTOR_FIELDS(struct trace); /* by target, then end, then source */
+};
+
 struct counts {
-    VECTOR(struct trace) traces; /* by target, then end */
-    VECTOR(struct hit) hits;     /* by address */
+    struct traces traces;
+    struct traces misses;    /* the mispredicted among their branches, with no end */
+    VECTOR(struct hit) hits; /* by address */
     struct accesses accesses;
     /* The addresses of calls. From a counts file also places in named functions, ending with the one that ran. */
     struct paths contexts;

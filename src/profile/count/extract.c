@@ -1,12 +1,23 @@
 #include "profile/count/extract.h"
 
-static void add_trace(struct counts *counts, const struct targets *targets, uint32_t target, struct trace trace)
+static void add_trace(struct traces *traces, const struct targets *targets, uint32_t target, struct trace trace)
 {
     trace.source = targets_address(targets, target, (uint32_t)trace.source);
     trace.target = targets_address(targets, target, (uint32_t)trace.target);
     trace.end = targets_address(targets, target, (uint32_t)trace.end);
     if (is_inside(trace.source) || is_inside(trace.target))
-        vector_push(&counts->traces, trace);
+        vector_push(traces, trace);
+}
+
+static void extract_traces(struct traces *traces, const struct targets *targets, const struct table *slots,
+                           uint32_t target)
+{
+    table_each (struct trace_slot, slot, slots) {
+        struct trace trace = trace_key_positions(slot->key);
+        trace.count = slot->count;
+        trace.weight = slot->weight;
+        add_trace(traces, targets, target, trace);
+    }
 }
 
 /* A context ends at the binary's edge. */
@@ -26,7 +37,7 @@ static void extract_steps(struct counts *counts, const struct targets *targets, 
         trace.branch_context = step->branch_context == LOST_CONTEXT ? EMPTY_PATH : contexts[step->branch_context];
         trace.count = step->count;
         trace.weight = step->weight;
-        add_trace(counts, targets, target, trace);
+        add_trace(&counts->traces, targets, target, trace);
     }
     counts->has_contexts = counts->traces.count > 0;
 }
@@ -35,12 +46,8 @@ struct counts extract_counts(const struct census *census, const struct pooled_ev
 {
     struct counts counts = {0};
     extract_steps(&counts, &census->targets, event, target);
-    table_each (struct trace_slot, slot, &event->traces) {
-        struct trace trace = trace_key_positions(slot->key);
-        trace.count = slot->count;
-        trace.weight = slot->weight;
-        add_trace(&counts, &census->targets, target, trace);
-    }
+    extract_traces(&counts.traces, &census->targets, &event->traces, target);
+    extract_traces(&counts.misses, &census->targets, &event->misses, target);
     table_each (struct hit_slot, slot, &event->hits) {
         struct hit hit = {targets_address(&census->targets, target, slot->key), slot->count, slot->weight};
         if (is_inside(hit.address))

@@ -45,6 +45,12 @@ static uint64_t read_hex(struct fleet_reader *reader)
     return scanner_number(&reader->line, 16);
 }
 
+static void read_numbers(struct fleet_reader *reader, uint64_t *const *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *numbers[i] = read_hex(reader);
+}
+
 static uint32_t read_context(struct fleet_reader *reader)
 {
     uint64_t context = read_hex(reader);
@@ -87,11 +93,16 @@ static bool read_body(struct fleet_reader *reader)
     while (next_is(reader, "trace")) {
         struct trace trace = {0};
         uint64_t *const numbers[] = {&trace.source, &trace.target, &trace.end, &trace.count, &trace.weight};
-        for (size_t i = 0; i < COUNT_OF(numbers); i++)
-            *numbers[i] = read_hex(reader);
+        read_numbers(reader, numbers, COUNT_OF(numbers));
         trace.branch_context = read_context(reader);
         trace.run_context = read_context(reader);
         vector_push(&counts->traces, trace);
+    }
+    while (next_is(reader, "miss")) {
+        struct trace miss = {0};
+        uint64_t *const numbers[] = {&miss.source, &miss.target, &miss.count, &miss.weight};
+        read_numbers(reader, numbers, COUNT_OF(numbers));
+        vector_push(&counts->misses, miss);
     }
     while (next_is(reader, "hit")) {
         struct hit hit = {.address = read_hex(reader)};
@@ -216,6 +227,8 @@ void fleet_file_write(struct buffer *out, const struct counts *counts, const str
     vector_each (trace, &sorted.traces)
         PUT_LINE(out, "trace", trace->source, trace->target, trace->end, trace->count, trace->weight,
                  trace->branch_context, trace->run_context);
+    vector_each (miss, &counts->misses)
+        PUT_LINE(out, "miss", miss->source, miss->target, miss->count, miss->weight);
     vector_each (hit, &counts->hits)
         PUT_LINE(out, "hit", hit->address, hit->count, hit->weight);
     vector_each (access, &counts->accesses)

@@ -14,6 +14,10 @@ struct error *program_open(struct program *program, struct input_file *file, con
         if (!section->is_plt)
             code_add_region(&program->code, section->start,
                             (struct bytes){section->bytes, section->end - section->start});
+    vector_each (segment, &binary->image.segments)
+        code_add_data(&program->code, segment->start,
+                      cursor_rest(cursor_slice(cursor_over(binary->image.file.bytes), segment->offset,
+                                               segment->end - segment->start)));
     return NULL;
 }
 
@@ -30,6 +34,11 @@ struct error *program_read_source(struct source_map *map, struct program *progra
 struct error *program_read_variables(struct source_variables *variables, struct program *program)
 {
     return open_dwarf(program) ?: source_variables_read(variables, program->dwarf);
+}
+
+struct error *program_find_producer(const char **producer, struct program *program, uint64_t address)
+{
+    return open_dwarf(program) ?: dwarf_find_producer(producer, program->dwarf, address);
 }
 
 struct interval program_symbol_extent(const struct program *program, uint64_t address)

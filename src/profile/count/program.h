@@ -17,6 +17,7 @@ MUST_USE struct error *program_open(struct program *program, struct input_file *
                                     const struct workers *workers);
 MUST_USE struct error *program_read_source(struct source_map *map, struct program *program, struct source_query query);
 MUST_USE struct error *program_read_variables(struct source_variables *variables, struct program *program);
+MUST_USE struct error *program_find_producer(const char **producer, struct program *program, uint64_t address);
 /* The code from the nearest symbol at or below `address` to the next; empty if there is no such symbol. */
 struct interval program_symbol_extent(const struct program *program, uint64_t address);
 /* Whether the code can run straight from the instruction at `from` to the one at `to`. */

@@ -63,11 +63,12 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
         hit->count += sample->repeats;
         hit->weight += weight;
     }
-    if (job->request.wants_contexts && sample->event->has_user_chains && sample->event->branches == BRANCHES_ALL)
+    struct branch_notes notes = {&own->left_out, job->request.wants.mispredictions ? &event->misses : NULL};
+    if (job->request.wants.contexts && sample->event->has_user_chains && sample->event->branches == BRANCHES_ALL)
         unwinder_add(&event->unwinder, &(struct unwind_setting){job->request.targets, job->tally->recording, worker},
-                     &own->left_out, sample, view);
+                     notes, sample, view);
     else if (sample->event->branches >= BRANCHES_FILTERED)
-        branch_stack_count(&event->traces, &own->left_out, sample, view);
+        branch_stack_count(&event->traces, notes, sample, view);
 }
 
 static bool is_wanted(const struct u64_vector *pids, uint32_t pid)
@@ -150,6 +151,7 @@ void tally_free(struct tally *tally)
     vector_each (worker, &tally->workers) {
         for (size_t i = 0; worker->events && i < tally->recording->events.count; i++) {
             table_free(&worker->events[i].traces);
+            table_free(&worker->events[i].misses);
             table_free(&worker->events[i].hits);
             table_free(&worker->events[i].accesses);
             unwinder_free(&worker->events[i].unwinder);

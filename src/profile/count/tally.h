@@ -33,7 +33,7 @@ struct period_sums {
 };
 
 struct event_tally {
-    struct table traces, hits, accesses;
+    struct table traces, misses, hits, accesses;
     struct unwinder unwinder; /* takes the place of `traces` where there are call chains */
     uint64_t data_samples;    /* those with a data address */
     struct period_sums periods;
@@ -53,11 +53,16 @@ struct tally {
     uint64_t damaged_samples;
 };
 
+/* What takes time to count, and only some uses need. */
+struct tally_wants {
+    bool contexts, mispredictions;
+};
+
 struct tally_request {
     const struct targets *targets;
     const struct placement *placement;
     const struct u64_vector *pids; /* sorted; if it is empty, all processes count */
-    bool wants_contexts;
+    struct tally_wants wants;
 };
 
 /* Free the tally even if this fails. */

@@ -1,5 +1,6 @@
 #include "profile/count/unwind.h"
 
+#include "elf/unwind_table.h"
 #include "perfdata/callchain.h"
 
 /* Each look-up needs the result of the one before, so only those of different samples can overlap. */
@@ -229,12 +230,12 @@ static uint32_t mend_leaf(struct unwinder *unwinder, uint32_t context, uint32_t 
     struct instruction instruction = code_decode(&call.reader, call.address);
     if (!leaf.program || !call.program)
         return context;
-    uint64_t start = binary_function_start(&leaf.program->binary, leaf.address);
+    uint64_t start = unwind_table_find(&leaf.program->binary, leaf.address).start;
     bool calls_another = instruction.kind == INSTRUCTION_CALL && start != 0 && instruction.target != start;
     return calls_another ? EMPTY_PATH : context;
 }
 
-void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, struct false_entries *left_out,
+void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, struct branch_notes notes,
                   const struct sample *sample, struct view view)
 {
     if (!unwinder->state)
@@ -244,7 +245,7 @@ void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *settin
     struct lane *lane = &state->lanes[state->lane_count];
     lane->keys.count = 0;
     vector_reserve(&lane->keys, sample->branches.count);
-    lane->keys.count = branch_stack_translate(lane->keys.items, left_out, sample, view);
+    lane->keys.count = branch_stack_translate(lane->keys.items, notes, sample, view);
     if (lane->keys.count == 0)
         return;
     bool is_in_kernel =

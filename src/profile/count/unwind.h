@@ -34,7 +34,7 @@ struct unwind_setting {
 };
 
 /* Samples are unwound several at a time, so finish with unwinder_flush(). */
-void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, struct false_entries *left_out,
+void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, struct branch_notes notes,
                   const struct sample *sample, struct view view);
 void unwinder_flush(struct unwinder *unwinder);
 void unwinder_free(struct unwinder *unwinder);

@@ -1,5 +1,7 @@
 #include "profile/model/density.h"
 
+#include <math.h>
+
 #include "base/sort.h"
 #include "profile/model/summary.h"
 
@@ -14,15 +16,21 @@ double density_at_cutoff(struct densities *functions, uint64_t cutoff)
     vector_sort(functions, compare_densities);
     uint64_t total = 0, taken = 0;
     vector_each (function, functions)
-        total += function->weight;
+        total += functions->is_by_block && function->density == 0 ? 0 : function->weight;
     /* Single precision, so that the same function is the last taken as in LLVM's tools. */
     float goal = (float)total * (float)cutoff / (float)CUTOFF_SCALE;
+    goal = functions->is_by_block ? floorf(goal) : goal;
     double density = 0;
     for (size_t i = 0; i < functions->count && (float)taken < goal; i++) {
         taken += functions->items[i].weight;
         density = functions->items[i].density;
     }
     return density;
+}
+
+double density_threshold(const struct densities *functions, const struct density_settings *settings)
+{
+    return settings->threshold >= 0 ? settings->threshold : functions->is_by_block ? 60 : 50;
 }
 
 static void add_records(const struct function_profile *function, uint64_t *sum, uint64_t *count)
@@ -34,14 +42,14 @@ static void add_records(const struct function_profile *function, uint64_t *sum, 
         add_records(inlinee->profile, sum, count);
 }
 
-double density_of_profile(const struct sample_profile *profile, uint64_t cutoff)
+struct densities densities_of_profile(const struct sample_profile *profile)
 {
-    AUTO_VECTOR struct densities functions = {0};
+    struct densities functions = {0};
     vector_each (function, &profile->functions) {
         uint64_t sum = 0, count = 0;
         add_records(*function, &sum, &count);
         if (count > 0)
             vector_push(&functions, (struct function_density){(double)sum / (double)count, sum});
     }
-    return density_at_cutoff(&functions, cutoff);
+    return functions;
 }

@@ -3,6 +3,12 @@
 
 #include "profile/model/sample_profile.h"
 
+struct density_settings {
+    uint64_t cutoff;  /* in millionths */
+    double threshold; /* negative for the usual one */
+    bool is_shown;
+};
+
 struct function_density {
     double density;
     uint64_t weight;
@@ -10,9 +16,12 @@ struct function_density {
 
 struct densities {
     VECTOR_FIELDS(struct function_density);
+    bool is_by_block; /* executed bytes over size, as BOLT has it; or else by line, as llvm-profgen has it */
 };
 
 /* The density that functions with `cutoff` millionths of all the weight reach; 0 if there are none. Sorts them. */
 double density_at_cutoff(struct densities *functions, uint64_t cutoff);
+/* The density from which a profile is enough. */
+double density_threshold(const struct densities *functions, const struct density_settings *settings);
 /* A function's density is its mean body count, inlinees included, and its weight is their sum. */
-double density_of_profile(const struct sample_profile *profile, uint64_t cutoff);
+struct densities densities_of_profile(const struct sample_profile *profile);

@@ -29,9 +29,6 @@ struct llvm_settings {
     uint64_t address_depth, cold_context_depth, tail_call_depth;
     struct preinliner_settings preinliner;
     uint64_t hot_count, cold_count, hot_cutoff, cold_cutoff;
-    uint64_t density_cutoff;
-    double density_threshold;
-    bool shows_density;
     bool hashes_names, lists_symbols, compresses, writes_vtables;
 };
 
@@ -54,6 +51,4 @@ static const struct llvm_settings default_llvm_settings = {
     .cold_count = UNSET,
     .hot_cutoff = 990000,
     .cold_cutoff = 999999,
-    .density_cutoff = 990000,
-    .density_threshold = 50,
 };
