@@ -34,6 +34,7 @@ foreach name : [
   'counts_files',
   'disasm',
   'events',
+  'inference',
   'layers',
   'limits',
   'machine_profiles',

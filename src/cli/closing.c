@@ -161,6 +161,7 @@ void closing_add_study(struct product *product, const char *contents, const stru
 {
     closing_add_execution(&product->notes, &study->execution);
     add_provenance(&product->notes, &study->provenance);
-    AUTO_VECTOR struct densities functions = densities_of_profile(profile);
+    AUTO_VECTOR struct densities functions = study->counts->has_runs ? densities_of_profile(profile) : (struct densities){.is_by_block = true};
+    vector_append(&functions, study->block_densities.items, study->block_densities.count);
     closing_add_density(product, contents, &functions, settings);
 }

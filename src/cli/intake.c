@@ -76,11 +76,12 @@ static struct error *add_counts_files(struct choice *choice, struct intake *inta
 {
     struct counts *from_files = &intake->from_files;
     counts_merge(from_files);
+    counts_recognize_hits(from_files);
     fit_mend_fused_branches(from_files, program);
     TRY(fit_check(from_files, program));
-    if (choice->event && !choice->counts.has_runs)
-        return error_hint(error_new(program->binary.path, "its plain samples cannot be added to counts files"),
-                          "reduce the recordings with --skip-symbolization too, or all with --format=fleet");
+    if (choice->event && choice->counts.has_runs != from_files->has_runs)
+        return error_hint(error_new(program->binary.path, "plain samples cannot be added to the counts of branch stacks"),
+                          "give only one kind; or reduce all with --format=fleet, and pgen takes the better");
     counts_add(&choice->counts, from_files);
     counts_merge(&choice->counts);
     return NULL;

@@ -89,7 +89,7 @@ class Bolt(Case):
         self.run_here(f"{RELOCATABLE} -Wl,--symbol-ordering-file=app.order")
         placed = [line.split()[-1] for line in self.run_here("nm -n app").stdout.splitlines()]
         ours = [name for name in order if not re.match(r"_|.*(clones|dummy)$", name)]  # not the start-up files'
-        self.assertEqual([name for name in placed if name in ours], ours)
+        self.assertEqual([name for name in dict.fromkeys(placed) if name in ours], ours)
 
 
 main()

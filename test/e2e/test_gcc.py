@@ -24,7 +24,7 @@ class Gcc(Case):
         self.assertIn("gcc -fauto-profile=app.afdo", closing)
         remarks, dump = self.compile(f"{gcc} {SOURCE}")
         self.assertRegex(remarks, r"Indirect call -> direct call \S+ => usual")
-        self.assertRegex(dump, r"count 1000( \(auto FDO|, scaled to)")  # the calls of rare()
+        self.assertRegex(dump, r"count 64000( \(auto FDO|, scaled to)")  # the loop
         if major >= 13:
             self.assertRegex(dump, r"count 64( \(auto FDO|, scaled to)")  # the rare block, by its discriminator
 

@@ -4,7 +4,7 @@ import json
 import re
 import unittest
 
-from harness import CLANG, PGEN, PROGRAMS, Case, cases, functions, main, prepared
+from harness import CLANG, DUKTAPE, PGEN, PROGRAMS, WORKLOADS, Case, cases, functions, main, prepared, recorded
 
 RECORD = "perf record -q -N -e cpu-clock:u -c 200000"
 WORK = "./app ./library.so"
@@ -23,7 +23,7 @@ class RealPerf(Case):
         )
 
     def expected(self, binary, script="perf script -i app.data"):
-        """What the peer makes of the samples, as runs of one instruction."""
+        """The profile of the samples as perf lists them, in a counts file."""
         starts = {
             name: int(start, 16) for start, name in re.findall(r"(\w+) T (\w+)", self.run_here(f"nm {binary}").stdout)
         }
@@ -35,7 +35,7 @@ class RealPerf(Case):
         )
         runs = "".join(f"{address:x}-{address:x}:{count}\n" for address, count in hits.items())
         (self.folder / "hits").write_text(f"{len(hits)}\n{runs}0\n")
-        return self.peer(f"--unsymbolized-profile=hits --use-offset=0 --binary={binary}")
+        return self.pgen(f"hits --use-offset=0 {binary}")
 
     @cases(
         {
@@ -55,6 +55,20 @@ class RealPerf(Case):
         self.assertLessEqual({"in_child", "in_thread", "in_copy", "in_parent"}, set(functions(profile)))
         self.assert_same(profile, self.expected("app"))
         self.assert_same((self.folder / "library.so.prof").read_text(), self.expected("library.so"))
+
+    def test_inferred_counts_resemble_those_of_branch_stacks(self):
+        script = f"{WORKLOADS}/mix.js"
+        build = f"{CLANG} -g -fuse-ld=lld -gline-tables-only {DUKTAPE} -o app"
+        self.use(recorded(build, arguments=f"{script} 10", options="branches=1009"))
+        self.run_here(f"{RECORD} -c 50000 -o timer.data ./app {script} 500")
+        self.run_here(f"{PGEN} app.data app -o true.prof && {PGEN} timer.data app -o inferred.prof")
+        overlap = self.run_here("llvm-profdata-22 overlap --sample true.prof inferred.prof").stdout
+        self.assertGreater(float(re.search(r"profile similarity: ([\d.]+)", overlap)[1]), 70)  # 52 without inference
+
+    def test_call_chains_give_indirect_targets(self):
+        self.run_here(f"{CLANG} -g -O0 {PROGRAMS}/dispatch.c -o dispatch")
+        self.run_here(f"{RECORD} -c 50000 -g -o app.data ./dispatch {'1 ' * 500}")
+        self.assertRegex(self.pgen("app.data dispatch"), r"(?m)^ 5(\.\d+)?: \d+ usual:\d+")
 
     def test_straight_from_a_pipe(self):
         profile = self.run_here(f"{RECORD} -o - {WORK} | tee app.data | {PGEN} - app --format=text -o -").stdout

@@ -89,11 +89,14 @@ void assert_laps(const char *profile, uint64_t count)
     assert_string_equal(profile, expected);
 }
 
-void assert_leaf_hits(const char *profile, uint64_t first, uint64_t second)
+void assert_leaf_hits(const char *arguments, uint64_t first, uint64_t second)
 {
-    AUTO_FREE char *expected =
-        memory_printf("leaf:%" PRIu64 ":0\n 1: %" PRIu64 "\n 2: %" PRIu64 "\n", 2 * first + second, first, second);
-    assert_string_equal(profile, expected);
+    AUTO_VECTOR struct buffer expected = {0};
+    if (first > 0)
+        buffer_printf(&expected, "S 1020 %" PRIu64 "\n", first);
+    if (second > 0)
+        buffer_printf(&expected, "S 1022 %" PRIu64 "\n", second);
+    assert_string_equal(run("pgen %s --format=bolt-preagg -o - | sed 1d", arguments).out, buffer_string(&expected));
 }
 
 static int set_up(void **state)

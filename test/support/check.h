@@ -41,5 +41,5 @@ void assert_lacks(const char *text, const char *part);
 void assert_refused(const char *arguments, const char *cause, const char *cure);
 /* That the text is the profile of so many of add_laps()'s laps. */
 void assert_laps(const char *profile, uint64_t count);
-/* That it is the profile of so many plain samples at TOY_LEAF and at TOY_LEAF_RETURN. */
-void assert_leaf_hits(const char *profile, uint64_t first, uint64_t second);
+/* That `pgen ARGUMENTS` counts only so many plain samples at TOY_LEAF and at TOY_LEAF_RETURN. */
+void assert_leaf_hits(const char *arguments, uint64_t first, uint64_t second);

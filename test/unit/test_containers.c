@@ -80,8 +80,8 @@ TEST(a_32_bit_machine_has_its_kernel_at_low_addresses)
     add_samples(3, (struct given_sample){.ip = 0x8049000 + TOY_LEAF});
     add_samples(1, (struct given_sample){.ip = 0xc1000100, .mode = PERF_RECORD_MISC_KERNEL});
     struct outcome outcome = convert_stored((struct storage){.is_32_bit = true});
-    assert_leaf_hits(outcome.out, 3, 0);
     assert_contains(outcome.err, "75% in toy, 25% in the kernel");
+    assert_leaf_hits("a.data toy", 3, 0);
 }
 
 TEST(unknown_records_and_payloads_are_skipped)
@@ -101,7 +101,8 @@ TEST(simpleperf_adds_event_ids_in_a_record)
     add_mapping((struct given_mapping){0});
     add_record(32774, 3, (uint64_t[]){1, 0, 9999}, 0);
     add_record(PERF_RECORD_SAMPLE, 4, (uint64_t[]){9999, CODE + TOY_LEAF, PID, 1000000}, 0);
-    assert_leaf_hits(convert_stored((struct storage){0}).out, 1, 0);
+    convert_stored((struct storage){0});
+    assert_leaf_hits("a.data toy", 1, 0);
 }
 
 /* Threads guess where records start. Here nearly every guess is wrong. */

@@ -17,16 +17,16 @@ TEST(different_events_are_never_added_up)
 {
     add_cycles_and_misses();
     struct outcome outcome = convert_stored((struct storage){0});
-    assert_leaf_hits(outcome.out, 0, 4);
     assert_contains(outcome.err, "4 samples (cycles)");
     assert_contains(outcome.err, "left out 30 samples of cache-misses, as events do not add up; choose with --event");
+    assert_leaf_hits("a.data toy", 0, 4);
 }
 
 TEST(an_event_can_be_named)
 {
     add_cycles_and_misses();
     write_recording("a.data", (struct storage){0});
-    assert_leaf_hits(convert("a.data toy --event=cache-misses").out, 30, 0);
+    assert_leaf_hits("a.data toy --event=cache-misses", 30, 0);
     assert_contains(convert("a.data toy --event=cache-misses:u").err, "says little about how often code runs");
     assert_refused("a.data toy --event=bogus", "no samples of an event called bogus", "--event=cycles has 4 samples");
 }
@@ -158,7 +158,7 @@ TEST(a_raw_trace_names_the_command_that_decodes_it)
         write_recording("a b.data", (struct storage){0});
         assert_refused("'a b.data' toy", names[kind], "--strip -i 'a b.data' -o injected.data");
     }
-    assert_leaf_hits(convert("'a b.data' toy --event=cycles").out, 2, 0);
+    assert_leaf_hits("'a b.data' toy --event=cycles", 2, 0);
 }
 
 TEST(a_recording_with_no_samples)

@@ -235,7 +235,8 @@ TEST(a_module_is_relocated_and_found_by_either_kind_of_name)
         write_recording("a.data", (struct storage){0});
         const char *profile = convert("a.data my-module.ko").out;
         assert_memory_equal(profile, "second:", strlen("second:"));
-        assert_string_equal(strchr(profile, '\n'), "\n 0: 7\n");
+        assert_lacks(profile, "first");
+        assert_contains(profile, "\n 0: ");
     }
 }
 

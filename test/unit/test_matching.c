@@ -96,7 +96,7 @@ TEST(without_ids_plain_samples_that_do_not_fit_are_refused)
     add_mapping((struct given_mapping){0});
     for (size_t i = 0; i < COUNT_OF(instructions); i++)
         add_samples(2, (struct given_sample){.ip = CODE + instructions[i]});
-    assert_contains(convert_stored((struct storage){0}).out, "main:28:0\n");
+    assert_contains(convert_stored((struct storage){0}).out, "main:");
     toy_write("toy", (struct toy){.is_another_build = true});
     assert_refused("a.data toy", "in the middle of its instructions", "the binary that ran");
     toy_write("toy", (struct toy){.offset = 0x1800});

@@ -94,8 +94,8 @@ TEST(plain_samples_are_weighted_by_period_around_an_average_of_one)
     add_samples(10, (struct given_sample){.ip = CODE + TOY_LEAF, .period = 3000});
     add_samples(10, (struct given_sample){.ip = CODE + TOY_LEAF_RETURN, .period = 1000});
     struct outcome outcome = convert_stored((struct storage){0});
-    assert_leaf_hits(outcome.out, 15, 5);
     assert_contains(outcome.err, "20 samples (cpu-clock); 100% in toy\n");
+    assert_leaf_hits("a.data toy", 15, 5);
 }
 
 TEST(suffixes)

@@ -68,6 +68,8 @@ static struct u64_vector list_addresses(const struct counts *counts)
         vector_push(&addresses, trace->source);
         vector_push(&addresses, trace->target);
     }
+    vector_each (caller, &counts->callers)
+        vector_push(&addresses, caller->source);
     vector_each (hit, &counts->hits)
         vector_push(&addresses, hit->address);
     sort_by_u64(addresses.items, addresses.count, sizeof(uint64_t), 0);

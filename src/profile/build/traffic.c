@@ -2,6 +2,8 @@
  */
 #include "profile/build/traffic.h"
 
+#include "profile/build/inference.h"
+
 struct traffic_builder {
     struct traffic *traffic;
     const struct program *program;
@@ -128,6 +130,14 @@ struct traffic traffic_measure(const struct program *program, const struct count
         vector_each (hit, &counts->hits)
             add_hit(&traffic, hit);
     return traffic;
+}
+
+struct flow traffic_infer(struct traffic *traffic, const struct program *program, const struct counts *counts)
+{
+    struct flow flow = inference_run(&traffic->routines, counts, program);
+    vector_each (branch, &flow.branches)
+        vector_push(&traffic->transfers, (struct transfer){branch->from, branch->to, branch->count, 0});
+    return flow;
 }
 
 struct densities traffic_densities(const struct traffic *traffic, struct traffic_rules rules)

@@ -31,6 +31,8 @@ struct traffic_rules {
 };
 
 struct traffic traffic_measure(const struct program *program, const struct counts *counts, struct traffic_rules rules);
+/* For plain samples: adds the transfers that inference finds. Returns the runs and branches, which the caller frees. */
+struct flow traffic_infer(struct traffic *traffic, const struct program *program, const struct counts *counts);
 /* By routine: executed bytes over size. */
 struct densities traffic_densities(const struct traffic *traffic, struct traffic_rules rules);
 void traffic_free(struct traffic *traffic);

@@ -83,6 +83,7 @@ static void pool_tables(struct pooled_event *pool, struct event_tally *tally, ui
 {
     pool_traces(&pool->traces, &tally->traces, steady);
     pool_traces(&pool->misses, &tally->misses, steady);
+    pool_traces(&pool->callers, &tally->callers, steady);
     pool->data_samples += tally->data_samples;
     pool_steps(pool, &tally->unwinder, steady);
     unwinder_free(&tally->unwinder);
@@ -209,6 +210,7 @@ void census_release_tables(struct census *census)
     vector_each (event, &census->events) {
         table_free(&event->traces);
         table_free(&event->misses);
+        table_free(&event->callers);
         table_free(&event->hits);
         table_free(&event->accesses);
         table_free(&event->steps);

@@ -6,6 +6,8 @@ void counts_merge(struct counts *counts)
     vector_add_up_equals(&counts->traces, count);
     vector_sort_by(&counts->misses, source, target);
     vector_add_up_equals(&counts->misses, count);
+    vector_sort_by(&counts->callers, source, target);
+    vector_add_up_equals(&counts->callers, count);
     vector_sort_by(&counts->hits, address);
     vector_add_up_equals(&counts->hits, count);
     vector_sort_by(&counts->accesses, address, instruction);
@@ -30,12 +32,24 @@ void counts_add(struct counts *counts, const struct counts *more)
         vector_last(&counts->traces)->run_context = renumbered[trace->run_context];
     }
     vector_append(&counts->misses, more->misses.items, more->misses.count);
+    vector_append(&counts->callers, more->callers.items, more->callers.count);
     vector_append(&counts->hits, more->hits.items, more->hits.count);
     vector_append(&counts->accesses, more->accesses.items, more->accesses.count);
     counts->has_contexts |= more->has_contexts;
     /* Thousands of hosts mostly repeat each other, so memory need not grow with their number. */
     if (counts->traces.count + counts->hits.count > 4 * counts->merged_count)
         counts_merge(counts);
+}
+
+void counts_recognize_hits(struct counts *counts)
+{
+    vector_each (trace, &counts->traces)
+        if (trace->source != NO_ADDRESS || trace->target != trace->end || counts->has_contexts)
+            return;
+    vector_each (trace, &counts->traces)
+        vector_push(&counts->hits, (struct hit){trace->target, trace->count, trace->weight});
+    counts->traces.count = 0;
+    counts->has_runs = false;
 }
 
 struct scale {
@@ -61,6 +75,8 @@ void counts_apply_weights(struct counts *counts)
         hits = (struct scale){hits.count + hit->count, hits.weight + hit->weight};
     vector_each (hit, &counts->hits)
         hit->count = scaled(hit->weight, hits);
+    vector_each (caller, &counts->callers)
+        caller->count = scaled(caller->weight, hits);
 }
 
 uint64_t counts_sample_count(const struct counts *counts)
@@ -75,6 +91,7 @@ void counts_free(struct counts *counts)
 {
     vector_free(&counts->traces);
     vector_free(&counts->misses);
+    vector_free(&counts->callers);
     vector_free(&counts->hits);
     vector_free(&counts->accesses);
     paths_free(&counts->contexts);

@@ -43,6 +43,7 @@ struct traces {
 struct counts {
     struct traces traces;
     struct traces misses;    /* the mispredicted among their branches, with no end */
+    struct traces callers; /* of plain samples with call chains: from the return address to the instruction */
     VECTOR(struct hit) hits; /* by address */
     struct accesses accesses;
     /* The addresses of calls. From a counts file also places in named functions, ending with the one that ran. */
@@ -76,6 +77,8 @@ static inline bool is_inside(uint64_t address)
 void counts_merge(struct counts *counts);
 /* Adds `more`, and leaves the sum to be merged. */
 void counts_add(struct counts *counts, const struct counts *more);
+/* A counts file holds plain samples as runs of one instruction. If it has nothing else, makes them hits again. */
+void counts_recognize_hits(struct counts *counts);
 /* Makes each count follow its weight, scaled so that an average sample counts as one. */
 void counts_apply_weights(struct counts *counts);
 uint64_t counts_sample_count(const struct counts *counts);

@@ -48,6 +48,7 @@ struct counts extract_counts(const struct census *census, const struct pooled_ev
     extract_steps(&counts, &census->targets, event, target);
     extract_traces(&counts.traces, &census->targets, &event->traces, target);
     extract_traces(&counts.misses, &census->targets, &event->misses, target);
+    extract_traces(&counts.callers, &census->targets, &event->callers, target);
     table_each (struct hit_slot, slot, &event->hits) {
         struct hit hit = {targets_address(&census->targets, target, slot->key), slot->count, slot->weight};
         if (is_inside(hit.address))

@@ -78,6 +78,16 @@ static bool read_header(struct fleet_reader *reader)
     return true;
 }
 
+static void read_pairs(struct traces *pairs, struct fleet_reader *reader, const char *word)
+{
+    while (next_is(reader, word)) {
+        struct trace pair = {0};
+        uint64_t *const numbers[] = {&pair.source, &pair.target, &pair.count, &pair.weight};
+        read_numbers(reader, numbers, COUNT_OF(numbers));
+        vector_push(pairs, pair);
+    }
+}
+
 static bool read_body(struct fleet_reader *reader)
 {
     struct counts *counts = &reader->counts;
@@ -98,12 +108,8 @@ static bool read_body(struct fleet_reader *reader)
         trace.run_context = read_context(reader);
         vector_push(&counts->traces, trace);
     }
-    while (next_is(reader, "miss")) {
-        struct trace miss = {0};
-        uint64_t *const numbers[] = {&miss.source, &miss.target, &miss.count, &miss.weight};
-        read_numbers(reader, numbers, COUNT_OF(numbers));
-        vector_push(&counts->misses, miss);
-    }
+    read_pairs(&counts->misses, reader, "miss");
+    read_pairs(&counts->callers, reader, "from");
     while (next_is(reader, "hit")) {
         struct hit hit = {.address = read_hex(reader)};
         hit.count = read_hex(reader);
@@ -229,6 +235,8 @@ void fleet_file_write(struct buffer *out, const struct counts *counts, const str
                  trace->branch_context, trace->run_context);
     vector_each (miss, &counts->misses)
         PUT_LINE(out, "miss", miss->source, miss->target, miss->count, miss->weight);
+    vector_each (caller, &counts->callers)
+        PUT_LINE(out, "from", caller->source, caller->target, caller->count, caller->weight);
     vector_each (hit, &counts->hits)
         PUT_LINE(out, "hit", hit->address, hit->count, hit->weight);
     vector_each (access, &counts->accesses)

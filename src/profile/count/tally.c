@@ -1,6 +1,7 @@
 #include "profile/count/tally.h"
 
 #include "base/sort.h"
+#include "perfdata/callchain.h"
 #include "perfdata/scan.h"
 
 struct tally_job {
@@ -47,6 +48,17 @@ static void count_access(struct event_tally *event, const struct region *data, u
             sample->repeats;
 }
 
+static void count_caller(struct table *callers, const struct u64_vector *chain, const struct sample *sample, struct view view)
+{
+    uint32_t caller = chain->count > 1 ? view_position(view, chain->items[1]) : OUTSIDE;
+    if (caller == OUTSIDE)
+        return;
+    struct trace_slot *slot =
+        table_slot(callers, struct trace_slot, trace_key_make(caller, view_position(view, sample->ip), NO_ADDRESS));
+    slot->count += sample->repeats;
+    slot->weight += sample->period * sample->repeats;
+}
+
 static void count_sample(const struct tally_job *job, unsigned worker, struct event_tally *event,
                          const struct sample *sample, struct view view)
 {
@@ -62,6 +74,10 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
         struct hit_slot *hit = table_slot(&event->hits, struct hit_slot, position);
         hit->count += sample->repeats;
         hit->weight += weight;
+        if (cursor_left(&sample->callchain) > 0 && sample->event->branches != BRANCHES_ALL) {
+            callchain_read(&own->chain, sample, job->tally->recording, sample->mode == MODE_KERNEL);
+            count_caller(&event->callers, &own->chain, sample, view);
+        }
     }
     struct branch_notes notes = {&own->left_out, job->request.wants.mispredictions ? &event->misses : NULL};
     if (job->request.wants.contexts && sample->event->has_user_chains && sample->event->branches == BRANCHES_ALL)
@@ -152,12 +168,14 @@ void tally_free(struct tally *tally)
         for (size_t i = 0; worker->events && i < tally->recording->events.count; i++) {
             table_free(&worker->events[i].traces);
             table_free(&worker->events[i].misses);
+            table_free(&worker->events[i].callers);
             table_free(&worker->events[i].hits);
             table_free(&worker->events[i].accesses);
             unwinder_free(&worker->events[i].unwinder);
         }
         free(worker->events);
         table_free(&worker->shares);
+        vector_free(&worker->chain);
     }
     free(tally->workers.items);
 }

@@ -33,7 +33,7 @@ struct period_sums {
 };
 
 struct event_tally {
-    struct table traces, misses, hits, accesses;
+    struct table traces, misses, callers, hits, accesses;
     struct unwinder unwinder; /* takes the place of `traces` where there are call chains */
     uint64_t data_samples;    /* those with a data address */
     struct period_sums periods;
@@ -42,6 +42,7 @@ struct event_tally {
 struct worker_tally {
     struct event_tally *events; /* by the recording's index */
     struct table shares;
+    struct u64_vector chain;
     struct false_entries left_out;
     uint64_t unowned;    /* samples whose process is a guess */
     uint64_t other_pids; /* samples that the filter kept out */
