@@ -29,6 +29,7 @@ strict_warnings = cc.get_supported_arguments(
 
 libraries = [
   cc.find_library('m'),
+  cc.find_library('supc++'), # for its demangler
   dependency('threads'),
   dependency('libelf'),
   dependency('capstone', include_type: 'system'),
@@ -43,3 +44,12 @@ cc.has_header('dwarf.h', required: true) # libdw's, for its constants alone
 subdir('src')
 pgen = executable('pgen', 'src/main.c', dependencies: libpgen, c_args: strict_warnings, install: true)
 subdir('test')
+
+data = get_option('datadir')
+install_man('share/pgen.1')
+install_data('share/hot-cold.lds')
+install_data('share/completions/pgen.bash', install_dir: data / 'bash-completion/completions', rename: 'pgen')
+install_data('share/completions/_pgen', install_dir: data / 'zsh/site-functions')
+install_data('share/completions/pgen.fish', install_dir: data / 'fish/vendor_completions.d')
+install_data('README.md', 'CHANGELOG.md', install_dir: data / 'doc/pgen')
+install_subdir('docs', install_dir: data / 'doc/pgen')

@@ -5,6 +5,7 @@
 #include "cli/convert.h"
 #include "cli/help.h"
 #include "cli/messages.h"
+#include "cli/report.h"
 #include "cli/show.h"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
@@ -31,6 +32,8 @@ static void on_bus_error(int number)
 
 static struct error *run(int count, char **arguments)
 {
+    static struct error *(*const commands[])(const struct options *) = {
+        [COMMAND_CONVERT] = convert_run, [COMMAND_SHOW] = show_run, [COMMAND_REPORT] = report_run};
     CLEANUP(options_free) struct options options;
     struct error *error = options_parse(&options, count, arguments);
     if (error)
@@ -40,7 +43,7 @@ static struct error *run(int count, char **arguments)
     else if (options.version)
         puts("pgen " PGEN_VERSION);
     else
-        return options.command == COMMAND_SHOW ? show_run(&options) : convert_run(&options);
+        return commands[options.command](&options);
     return fflush(stdout) == 0 ? NULL : error_from_errno("standard output", "write");
 }
 

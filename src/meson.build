@@ -3,12 +3,15 @@ sources = files(
   'base/buffer.c',
   'base/build_id.c',
   'base/compression.c',
+  'base/demangle.c',
   'base/error.c',
   'base/guid.c',
   'base/input_file.c',
   'base/interval.c',
+  'base/json.c',
   'base/memory.c',
   'base/names.c',
+  'base/nearest_word.c',
   'base/output_file.c',
   'base/parallel.c',
   'base/paths.c',
@@ -23,7 +26,6 @@ sources = files(
   'cli/help.c',
   'cli/inputs.c',
   'cli/intake.c',
-  'cli/json.c',
   'cli/make_bolt.c',
   'cli/make_gcc.c',
   'cli/make_llvm.c',
@@ -32,6 +34,7 @@ sources = files(
   'cli/option_table.c',
   'cli/options.c',
   'cli/progress.c',
+  'cli/report.c',
   'cli/show.c',
   'cli/show_recording.c',
   'disasm/aarch64.c',
@@ -125,6 +128,8 @@ sources = files(
   'profile/format/memprof_yaml_read.c',
   'profile/format/memprof_yaml_write.c',
   'profile/format/name_table.c',
+  'profile/format/report_json.c',
+  'profile/format/report_text.c',
   'profile/model/balance.c',
   'profile/model/call_order.c',
   'profile/model/context_tree.c',
@@ -134,9 +139,24 @@ sources = files(
   'profile/model/inline_sizes.c',
   'profile/model/memory_profile.c',
   'profile/model/preinliner.c',
+  'profile/model/report.c',
   'profile/model/sample_profile.c',
   'profile/model/summary.c',
+  'profile/report/annotation.c',
+  'profile/report/details.c',
+  'profile/report/flame.c',
+  'profile/report/overview.c',
 )
+
+# The report's page, as lists of characters to include.
+foreach name : ['page.css', 'page.html', 'page.js']
+  sources += custom_target(
+    input: 'profile/format/page' / name,
+    output: name + '.inc',
+    command: ['sh', '-c', 'od -An -v -tx1 "$0" | sed -E "s/[0-9a-f]+/(char)0x&,/g" && echo 0', '@INPUT@'],
+    capture: true,
+  )
+endforeach
 
 library = static_library('pgen', sources, dependencies: libraries, c_args: strict_warnings, pic: true)
 libpgen = declare_dependency(link_with: library, dependencies: libraries, include_directories: '.')

@@ -42,6 +42,7 @@ foreach name : [
   'matching',
   'profile',
   'property',
+  'report',
   'script',
   'timeline',
 ]
@@ -58,20 +59,22 @@ endforeach
 
 python = find_program('python3', required: false)
 decode = executable('decode', 'e2e/decode.c', dependencies: libpgen, build_by_default: false)
+option_lists = executable('option_lists', 'option_lists.c', dependencies: libpgen, build_by_default: false)
 environment += {
+  'BUILD': meson.project_build_root(),
   'DECODE': decode.full_path(),
   'PGEN_TEST_CACHE': get_option('test_cache') != '' ? get_option('test_cache') : meson.current_build_dir() / 'cache',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
-foreach name : python.found() ? ['bolt', 'contexts', 'debug_info', 'decoder', 'gcc', 'memory', 'peer', 'perf', 'vtables'] : []
+foreach name : python.found() ? ['bolt', 'contexts', 'debug_info', 'decoder', 'gcc', 'install', 'memory', 'peer', 'perf', 'report', 'vtables'] : []
   test(
     name,
     python,
     args: files('e2e/test_@0@.py'.format(name)),
     env: environment,
-    depends: [pgen, decode],
+    depends: [pgen, decode, option_lists],
     protocol: 'tap',
-    suite: name in ['decoder', 'gcc', 'memory', 'perf', 'vtables'] ? ['e2e', 'serial'] : 'e2e', # TSan would find no threads in those
+    suite: name in ['decoder', 'gcc', 'install', 'memory', 'perf', 'vtables'] ? ['e2e', 'serial'] : 'e2e', # TSan would find no threads in those
     priority: 1,
     timeout: 900,
   )

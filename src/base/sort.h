@@ -61,6 +61,12 @@ static inline size_t count_up_to(const void *items, size_t count, size_t item_si
         within_ ? &(vector)->items[within_ - 1] : NULL; \
     })
 
+/* Loops over the items whose `member`, by which they are sorted, is `key`, which is not 0. */
+#define vector_each_equal(item, vector, member, key) \
+    for (typeof(&*(vector)->items) item = \
+             (vector)->items ? (vector)->items + vector_count_up_to(vector, member, (key) - 1) : NULL; \
+         item && item < (vector)->items + (vector)->count && item->member == (key); item++)
+
 /* The item with start <= address < end, or NULL, in a vector of disjoint items sorted by `start`. */
 #define vector_covering(vector, address) \
     ({ \

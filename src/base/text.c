@@ -69,6 +69,35 @@ void text_put_json(struct buffer *out, const char *text)
     buffer_byte(out, '"');
 }
 
+/* By its first byte in UTF-8. From U+3000 on, most are wide. */
+static size_t character_width(char first)
+{
+    return (uint8_t)first >= 0xe3 ? 2 : ((uint8_t)first & 0xc0) != 0x80;
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text++)
+        width += character_width(*text);
+    return width;
+}
+
+void text_put_fitted(struct buffer *out, const char *text, size_t width)
+{
+    size_t rest = text_width(text), head = 0;
+    if (rest > width) {
+        for (; head + character_width(*text) <= width / 3; text++) {
+            head += character_width(*text);
+            buffer_byte(out, (uint8_t)*text);
+        }
+        buffer_text(out, "…");
+        for (rest -= head; *text && (head + 1 + rest > width || character_width(*text) == 0); text++)
+            rest -= character_width(*text);
+    }
+    buffer_text(out, text);
+}
+
 struct short_text text_grouped(uint64_t number)
 {
     char digits[24];

@@ -19,6 +19,11 @@ void text_put_on_one_line(struct buffer *out, const char *name);
 /* Appends `text` as a JSON string, with its quotes. It is safe inside an HTML script element too. */
 void text_put_json(struct buffer *out, const char *text);
 
+/* The columns that printable text takes on a terminal, at most. */
+size_t text_width(const char *text);
+/* Appends printable text; if it is wider than `width`, with an ellipsis in place of its middle. */
+void text_put_fitted(struct buffer *out, const char *text, size_t width);
+
 /* A string returned by value, for use as a printf argument: text_grouped(n).text */
 struct short_text {
     char text[72];

@@ -1,7 +1,5 @@
 #include "cli/closing.h"
 
-#include <math.h>
-
 #include "cli/messages.h"
 #include "perfdata/event_name.h"
 
@@ -35,30 +33,37 @@ static void put_shares(struct buffer *line, const struct census *census, const s
         buffer_printf(line, "%s %s elsewhere", named ? "," : ";", text_percent(elsewhere, pool->samples).text);
 }
 
-static void add_used_event(struct buffer *lines, const struct census *census, const struct pooled_event *pool,
-                           bool is_counted)
+void closing_add_events(struct buffer *lines, const struct census *census, const uint8_t *uses)
 {
-    const struct event *event = &pool->event;
-    AUTO_VECTOR struct buffer shares = {0};
-    put_shares(&shares, census, pool);
-    message_add(lines, "%s%s (%s)%s", text_counted(pool->samples, "sample").text, sample_kind(event),
-                event_plain_name(event).text, buffer_string(&shares));
+    vector_each (pool, &census->events) {
+        if (!uses[pool - census->events.items])
+            continue;
+        AUTO_VECTOR struct buffer shares = {0};
+        put_shares(&shares, census, pool);
+        message_add(lines, "%s%s (%s)%s", text_counted(pool->samples, "sample").text, sample_kind(&pool->event),
+                    event_plain_name(&pool->event).text, buffer_string(&shares));
+    }
+}
+
+static void add_doubts(struct buffer *lines, const struct event *event, bool is_counted)
+{
     if (event->branches == BRANCHES_FILTERED)
-        message_add(lines, "the filter hides what ran between branches, so lines are counted by sample; `perf record "
-                           "-b` gives better counts");
+        message_add(lines,
+                    "the filter hides what ran between branches, so counts are inferred from the samples; `perf record "
+                    "-b` gives better counts");
     else if (event->branches != BRANCHES_ALL && event_merit(event) == 0 && is_counted)
         message_add(lines, "warning: %s says little about how often code runs; record cycles or cpu-clock",
                     event_plain_name(event).text);
 }
 
-void closing_add_events(struct buffer *lines, const struct census *census, const uint8_t *uses)
+void closing_add_event_doubts(struct buffer *lines, const struct census *census, const uint8_t *uses)
 {
     AUTO_VECTOR struct buffer others = {0};
     size_t unused = 0;
     for (size_t i = 0; i < census->events.count; i++) {
         const struct pooled_event *pool = &census->events.items[i];
         if (uses[i])
-            add_used_event(lines, census, pool, uses[i] & USED_FOR_COUNTS);
+            add_doubts(lines, &pool->event, uses[i] & USED_FOR_COUNTS);
         else if (++unused <= MOST_NAMED)
             buffer_printf(&others, "%s%s of %s", unused > 1 ? ", " : "", text_counted(pool->samples, "sample").text,
                           event_plain_name(&pool->event).text);
@@ -144,13 +149,7 @@ void closing_add_density(struct product *product, const char *contents, struct d
 {
     struct buffer *lines = &product->notes;
     double density = density_at_cutoff(functions, settings->cutoff), enough = density_threshold(functions, settings);
-    if (density >= enough)
-        message_add(lines, "%s, density %.1f (enough)", contents, density);
-    else if (density >= 0.05)
-        message_add(lines, "%s, density %.1f (thin: record %.1f times as long, or as often, to reach %g)", contents,
-                    density, ceil(10 * enough / density) / 10, enough);
-    else
-        message_add(lines, "%s, density %.1f (very thin: record a far longer run)", contents, density);
+    message_add(lines, "%s, density %.1f (%s)", contents, density, density_verdict(density, enough).text);
     if (settings->is_shown)
         message_add(&product->report, "Functions with density >= %.1f account for %.2f%% total sample counts.", density,
                     (double)settings->cutoff / 10000);
@@ -161,7 +160,8 @@ void closing_add_study(struct product *product, const char *contents, const stru
 {
     closing_add_execution(&product->notes, &study->execution);
     add_provenance(&product->notes, &study->provenance);
-    AUTO_VECTOR struct densities functions = study->counts->has_runs ? densities_of_profile(profile) : (struct densities){.is_by_block = true};
-    vector_append(&functions, study->block_densities.items, study->block_densities.count);
+    AUTO_VECTOR struct densities functions = study->counts->has_runs
+                                                 ? densities_of_profile(profile)
+                                                 : traffic_densities(&study->traffic, (struct traffic_rules){0});
     closing_add_density(product, contents, &functions, settings);
 }

@@ -7,8 +7,10 @@
 
 enum event_use { USED_FOR_COUNTS = 1, USED_FOR_DATA = 2 };
 
-/* One line for each event that was used, and one for all the others. `uses` goes with the events of the census. */
+/* One line for each event that was used. `uses` goes with the events of the census. */
 void closing_add_events(struct buffer *lines, const struct census *census, const uint8_t *uses);
+/* Events that were left out, and those that make poor profiles. */
+void closing_add_event_doubts(struct buffer *lines, const struct census *census, const uint8_t *uses);
 /* Binaries that got no profile, and those that no build id vouches for. */
 void closing_add_targets(struct buffer *lines, const struct census *census);
 void closing_add_shortfall(struct buffer *lines, const struct census *census);

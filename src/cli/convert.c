@@ -27,8 +27,8 @@ static struct tally_wants wants_of(const struct intake *intake)
     unsigned traits = format_find(options->format ?: "extbinary")->traits;
     vector_each (program, &intake->inputs.programs)
         traits |= !options->format && binary_has_bolt_map(&(*program)->binary) ? FORMAT_HAS_MISPREDICTIONS : 0;
-    return (struct tally_wants){(traits & FORMAT_HAS_CONTEXTS) && !options->llvm.ignores_call_chains,
-                                traits & FORMAT_HAS_MISPREDICTIONS};
+    return (struct tally_wants){.contexts = (traits & FORMAT_HAS_CONTEXTS) && !options->llvm.ignores_call_chains,
+                                .mispredictions = traits & FORMAT_HAS_MISPREDICTIONS};
 }
 
 static struct error *choose_format(struct conversion *conversion)
@@ -140,7 +140,7 @@ static void print_closing_lines(struct conversion *conversion)
             message_add(&lines, "wrote %s; use it with: %s%s", result->path, buffer_string(&result->product.consumer),
                         text_shell_word(result->path).text);
     }
-    fputs(buffer_string(&lines), stderr);
+    message_print(&lines);
 }
 
 static void free_conversion(struct conversion *conversion)

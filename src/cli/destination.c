@@ -11,6 +11,14 @@ static bool names_folder(const struct options *options, const struct inputs *inp
             (stat(options->output, &status) == 0 && S_ISDIR(status.st_mode)));
 }
 
+struct error *destination_check(const char *path, const char *option, const struct inputs *inputs)
+{
+    if (inputs_include(inputs, path))
+        return error_hint(error_new(path, "is an input, and will not be overwritten"), "choose another name with %s",
+                          option);
+    return NULL;
+}
+
 struct error *destination_choose(char **path, const struct options *options, const struct inputs *inputs,
                                  const struct binary *binary, const struct format *format)
 {
@@ -22,8 +30,7 @@ struct error *destination_choose(char **path, const struct options *options, con
     else
         *path = memory_printf("%s", output);
 
-    if (inputs_include(inputs, *path))
-        return error_hint(error_new(*path, "is an input, and will not be overwritten"), "choose another name with -o");
+    TRY(destination_check(*path, "-o", inputs));
     if (strcmp(*path, "-") == 0 && inputs->programs.count > 1)
         return error_usage(error_new(NULL, "with several binaries, -o names a folder"));
     if (strcmp(*path, "-") == 0 && !(format->traits & FORMAT_IS_TEXT) && isatty(STDOUT_FILENO))

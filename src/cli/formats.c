@@ -5,7 +5,7 @@
 #include "cli/make_llvm.h"
 #include "cli/make_memory.h"
 
-static const struct format formats[] = {
+const struct format formats[] = {
     {"extbinary", "prof", "for clang and rustc", FORMAT_HAS_CONTEXTS, make_llvm_extbinary},
     {"text", "prof", "the same, readable", FORMAT_HAS_CONTEXTS | FORMAT_IS_TEXT, make_llvm_text},
     {"binary", "prof", "the same, in LLVM's older format", FORMAT_HAS_CONTEXTS, make_llvm_binary},
@@ -22,6 +22,8 @@ static const struct format formats[] = {
     {"counts", "counts", "llvm-profgen's unsymbolized profile", FORMAT_HAS_CONTEXTS | FORMAT_IS_TEXT, make_counts_file},
 };
 
+const size_t format_count = COUNT_OF(formats);
+
 const struct format *format_find(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
@@ -36,12 +38,6 @@ struct error *format_unknown(const char *name)
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         buffer_printf(&names, "%s%s", i ? ", " : "", formats[i].name);
     return error_new(NULL, "unknown format '%s'; there are: %s", name, buffer_string(&names));
-}
-
-void format_print_help(FILE *out)
-{
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        fprintf(out, "  %-12s BINARY.%-12s %s\n", formats[i].name, formats[i].extension, formats[i].help);
 }
 
 void product_free(struct product *product)

@@ -1,8 +1,6 @@
 /* The formats that pgen writes. Each is a row in formats.c and a function that makes the file. */
 #pragma once
 
-#include <stdio.h>
-
 #include "base/buffer.h"
 #include "cli/inputs.h"
 #include "profile/count/choice.h"
@@ -41,8 +39,10 @@ struct format {
     struct error *(*make)(struct product *product, const struct order *order);
 };
 
+extern const struct format formats[];
+extern const size_t format_count;
+
 /* NULL if there is none. */
 const struct format *format_find(const char *name);
 MUST_USE struct error *format_unknown(const char *name);
-void format_print_help(FILE *out);
 void product_free(struct product *product);

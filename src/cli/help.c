@@ -8,7 +8,7 @@ enum { USAGE_WIDTH = 24 };
 static void print_options(FILE *out, size_t first, size_t end)
 {
     for (const struct option_spec *spec = option_specs + first; spec < option_specs + end; spec++) {
-        if (spec->type == OPTION_ALIAS || spec->type == OPTION_REFUSED)
+        if (!option_is_listed(spec))
             continue;
         char letter[] = {'-', spec->letter, ',', '\0'};
         AUTO_FREE char *usage = memory_printf("%3s --%s%s%s", spec->letter ? letter : "", spec->name,
@@ -21,8 +21,9 @@ static void print_options(FILE *out, size_t first, size_t end)
 
 void help_print(FILE *out, bool with_all_options)
 {
-    fputs("Usage: pgen [OPTIONS] RECORDING... BINARY...   write a profile for each binary\n"
-          "       pgen show [--json] FILE [BINARY]        list a recording or a MemProf profile\n"
+    fputs("Usage: pgen [OPTIONS] RECORDING... BINARY...       write a profile for each binary\n"
+          "       pgen report [OPTIONS] RECORDING... BINARY   see the hot code, and whether the recording is enough\n"
+          "       pgen show [--json] FILE [BINARY]            list a recording or a MemProf profile\n"
           "\n"
           "Turns what `perf record` saw into a profile that makes the program faster:\n"
           "\n"
@@ -40,6 +41,7 @@ void help_print(FILE *out, bool with_all_options)
         print_options(out, common_option_count, option_count);
     }
     fputs("\nFormats:\n", out);
-    format_print_help(out);
+    for (size_t i = 0; i < format_count; i++)
+        fprintf(out, "  %-12s BINARY.%-12s %s\n", formats[i].name, formats[i].extension, formats[i].help);
     fputs("\nExit status: 0 done, 1 bad input or I/O, 2 bad usage.\n", out);
 }

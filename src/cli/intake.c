@@ -80,8 +80,9 @@ static struct error *add_counts_files(struct choice *choice, struct intake *inta
     fit_mend_fused_branches(from_files, program);
     TRY(fit_check(from_files, program));
     if (choice->event && choice->counts.has_runs != from_files->has_runs)
-        return error_hint(error_new(program->binary.path, "plain samples cannot be added to the counts of branch stacks"),
-                          "give only one kind; or reduce all with --format=fleet, and pgen takes the better");
+        return error_hint(
+            error_new(program->binary.path, "plain samples cannot be added to the counts of branch stacks"),
+            "give only one kind; or reduce all with --format=fleet, and pgen takes the better");
     counts_add(&choice->counts, from_files);
     counts_merge(&choice->counts);
     return NULL;
@@ -117,6 +118,12 @@ void intake_describe(struct buffer *lines, const struct intake *intake)
     closing_add_events(lines, &intake->census, intake->event_uses);
     if (intake->counts_file_count > 0)
         message_add(lines, "added up %s", text_counted(intake->counts_file_count, "counts file").text);
+    intake_describe_doubts(lines, intake);
+}
+
+void intake_describe_doubts(struct buffer *lines, const struct intake *intake)
+{
+    closing_add_event_doubts(lines, &intake->census, intake->event_uses);
     closing_add_targets(lines, &intake->census);
     closing_add_shortfall(lines, &intake->census);
 }

@@ -108,7 +108,8 @@ struct error *make_symbol_order(struct product *product, const struct order *ord
     TRY(check_symbols(binary, binary_symbol_image(binary)));
     const struct counts *counts = &order->choice->counts;
     CLEANUP(traffic_free) struct traffic traffic = traffic_measure(order->program, counts, (struct traffic_rules){0});
-    CLEANUP(flow_free) struct flow inferred = counts->has_runs ? (struct flow){0} : traffic_infer(&traffic, order->program, counts);
+    CLEANUP(flow_free) struct flow inferred =
+        counts->has_runs ? (struct flow){0} : traffic_infer(&traffic, order->program, counts);
     AUTO_VECTOR struct string_vector names = symbol_order_build(&traffic);
     if (names.count == 0)
         return nothing_ran(binary);

@@ -15,12 +15,17 @@ void message_add(struct buffer *lines, const char *format, ...)
     buffer_byte(lines, '\n');
 }
 
+void message_print(struct buffer *lines)
+{
+    fputs(buffer_string(lines), stderr);
+}
+
 void message_print_error(struct error *error)
 {
     AUTO_VECTOR struct buffer lines = {0};
     message_add(&lines, "pgen: %s", error->message);
     vector_each (hint, &error->hints)
         message_add(&lines, "  %s", *hint);
-    fputs(buffer_string(&lines), stderr);
+    message_print(&lines);
     error_free(error);
 }

@@ -6,5 +6,6 @@
 
 /* Appends one line to `lines`. */
 __attribute__((format(printf, 2, 3))) void message_add(struct buffer *lines, const char *format, ...);
+void message_print(struct buffer *lines);
 /* Prints and frees the error. */
 void message_print_error(struct error *error);

@@ -3,31 +3,40 @@
 #include "cli/options.h"
 
 #define FIELD(name) offsetof(struct options, name)
-#define SWITCH(option, name, text) {option, OPTION_SWITCH, FIELD(name), .help = text}
-#define VALUE(option, kind, name, placeholder, text) {option, OPTION_##kind, FIELD(name), placeholder, .help = text}
+#define SWITCH(option, name, text, ...) \
+    {option, OPTION_SWITCH, FIELD(name), .help = text, .commands = (__VA_ARGS__ + 0)}
+#define VALUE(option, kind, name, placeholder, text, ...) \
+    {option, OPTION_##kind, FIELD(name), placeholder, .help = text, .commands = (__VA_ARGS__ + 0)}
 #define ALIAS(option) {option, .type = OPTION_ALIAS}
 #define REFUSED(option, reason) {option, OPTION_REFUSED, .help = reason}
 #define DUMPS_INTERNALS "only dumps llvm-profgen's internals"
 
-const size_t common_option_count = 17;
+const char *const command_names[COMMAND_COUNT] = {"", "show", "report"};
+const size_t common_option_count = 21;
 
 /* clang-format off */
 const struct option_spec option_specs[] = {
-    {"output", OPTION_TEXT, FIELD(output), "FILE", "where to write: - is standard output; a folder for several binaries", 'o'},
+    {"output", OPTION_TEXT, FIELD(output), "FILE", "where to write: - is standard output; a folder for several binaries", 'o',
+     FOR_CONVERT | FOR_REPORT},
     ALIAS("o"),
-    VALUE("format", TEXT, format, "FORMAT", "one of those below (default: what the binary's compiler reads)"),
-    VALUE("event", TEXT, event, "NAME", "use this event's samples (default: the best one recorded)"),
+    VALUE("format", TEXT, format, "FORMAT", "what to write (default: what the binary's compiler reads)", FOR_CONVERT),
+    VALUE("event", TEXT, event, "NAME", "use this event's samples (default: the best one recorded)", (FOR_CONVERT | FOR_REPORT)),
     VALUE("pid", NUMBERS, pids, "PID,...", "use only the samples of these processes"),
     VALUE("debug-binary", TEXTS, debug_binaries, "FILE", "the file with a stripped binary's debug info"),
     VALUE("debug-dir", TEXT, debug_folder, "DIR", "look for debug files here, not in /usr/lib/debug"),
-    VALUE("gcov-version", NUMBER, gcov_version, "N", "write GCC's format 1, 2 or 3 (default: what the binary's GCC reads)"),
-    SWITCH("show-density", density.is_shown, "print the density on standard output"),
+    VALUE("gcov-version", NUMBER, gcov_version, "N", "write GCC's format 1, 2 or 3 (default: what the binary's GCC reads)",
+          FOR_CONVERT),
+    SWITCH("show-density", density.is_shown, "print the density on standard output", FOR_CONVERT),
     VALUE("profile-density-cutoff-hot", NUMBER, density.cutoff, "N", "millionths of all counts to judge by (990000)"),
     VALUE("profile-density-threshold", REAL, density.threshold, "D", "the density that is enough (50 by line, 60 by block)"),
-    {"jobs", OPTION_NUMBER, FIELD(threads), "N", "use N threads (default: one for each CPU)", 'j'},
-    {"quiet", OPTION_SWITCH, FIELD(quiet), NULL, "print only errors", 'q'},
-    SWITCH("json", json, "with show: print JSON"),
-    {"help", OPTION_SWITCH, FIELD(help), NULL, "print this help", 'h'},
+    VALUE("function", TEXT, function, "NAME", "with report: list this function's blocks", FOR_REPORT),
+    VALUE("html", TEXT, page, "FILE", "with report: also write a web page", FOR_REPORT),
+    VALUE("against", TEXTS, rivals, "FILE", "with report: compare with this recording", FOR_REPORT),
+    VALUE("min-density", REAL, least_density, "D", "with report: fail if the density is lower", FOR_REPORT),
+    SWITCH("json", json, "with report or show: print JSON", (FOR_SHOW | FOR_REPORT)),
+    {"jobs", OPTION_NUMBER, FIELD(threads), "N", "use N threads (default: one for each CPU)", 'j', 0},
+    {"quiet", OPTION_SWITCH, FIELD(quiet), NULL, "print no progress and no closing lines", 'q', 0},
+    {"help", OPTION_SWITCH, FIELD(help), NULL, "print the help", 'h', 0},
     SWITCH("version", version, "print the version"),
     SWITCH("help-hidden", help_hidden, "list llvm-profgen's options too, which pgen also takes"),
 
@@ -98,7 +107,7 @@ const struct option_spec option_specs[] = {
     REFUSED("show-source-locations", DUMPS_INTERNALS),
     REFUSED("print-options", DUMPS_INTERNALS),
     REFUSED("print-all-options", DUMPS_INTERNALS),
-    REFUSED("color", "colours llvm-profgen's messages; pgen's have no colour"),
+    REFUSED("color", "colours llvm-profgen's messages; pgen's have none"),
 };
 /* clang-format on */
 

@@ -1,7 +1,14 @@
-/* Every option, defined once. */
+/* Every option, defined once. `./dev format` copies them into the manual and the completions. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+
+enum command { COMMAND_CONVERT, COMMAND_SHOW, COMMAND_REPORT, COMMAND_COUNT };
+enum { FOR_CONVERT = 1 << COMMAND_CONVERT, FOR_SHOW = 1 << COMMAND_SHOW, FOR_REPORT = 1 << COMMAND_REPORT };
+
+/* The first is empty. */
+extern const char *const command_names[COMMAND_COUNT];
 
 enum option_type {
     OPTION_SWITCH,  /* bool; may be followed by =0, =1, =false or =true */
@@ -22,8 +29,14 @@ struct option_spec {
     size_t field; /* an offset into struct options */
     const char *value, *help;
     char letter;
+    unsigned char commands; /* those that take it; 0 for all */
 };
 
 /* The first are the common ones, which --help lists. */
 extern const struct option_spec option_specs[];
 extern const size_t option_count, common_option_count;
+
+static inline bool option_is_listed(const struct option_spec *spec)
+{
+    return spec->type != OPTION_ALIAS && spec->type != OPTION_REFUSED;
+}

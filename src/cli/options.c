@@ -5,10 +5,10 @@
 #include <getopt.h>
 
 #include "base/arena.h"
+#include "base/nearest_word.h"
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "cli/formats.h"
-#include "cli/option_table.h"
 #include "profile/format/gcov.h"
 
 enum { FIRST_LONG_CODE = 256 };
@@ -93,7 +93,20 @@ static const struct option_spec *spec_of_code(int code)
     return NULL;
 }
 
-static struct error *read_arguments(struct options *options, int count, char **arguments)
+static struct error *unknown_option(const char *argument)
+{
+    const char *given = argument + strspn(argument, "-");
+    AUTO_FREE char *name = memory_printf("%.*s", (int)strcspn(given, "="), given);
+    struct nearest_word nearest = {.given = name};
+    for (size_t i = 0; i < option_count; i++)
+        if (option_is_listed(&option_specs[i]))
+            nearest_word_consider(&nearest, option_specs[i].name);
+    struct error *error = error_new(NULL, "unknown option %s", argument);
+    return nearest.word ? error_hint(error, "did you mean --%s?", nearest.word) : error;
+}
+
+/* Sets, for each command, an option that was given and that it does not take. */
+static struct error *read_arguments(struct options *options, const char **strays, int count, char **arguments)
 {
     enum { OPERAND = 1 };
     AUTO_FREE struct option *long_options = memory_zeroed(option_count + 1, sizeof *long_options);
@@ -109,19 +122,22 @@ static struct error *read_arguments(struct options *options, int count, char **a
     optind = 0;
     for (int code; (code = getopt_long_only(count, arguments, buffer_string(&letters), long_options, NULL)) != -1;) {
         const struct option_spec *spec = spec_of_code(code);
+        for (unsigned command = 0; spec && spec->commands && command < COMMAND_COUNT; command++)
+            strays[command] = spec->commands & 1U << command ? strays[command] : spec->name;
         if (code == OPERAND)
             vector_push(&options->operands, optarg);
         else if (spec)
             TRY(set_option(options, spec, optarg));
         else
-            return error_new(NULL, code == ':' ? "%s needs a value" : "unknown option %s", arguments[optind - 1]);
+            return code == ':' ? error_new(NULL, "%s needs a value", arguments[optind - 1])
+                               : unknown_option(arguments[optind - 1]);
     }
     for (int i = optind; i < count; i++)
         vector_push(&options->operands, arguments[i]);
     return NULL;
 }
 
-static struct error *check(const struct options *options)
+static struct error *check(const struct options *options, const char *stray)
 {
     if (options->threads < 1 || options->threads > MAX_THREADS)
         return error_new(NULL, "-j takes a number from 1 to %d", MAX_THREADS);
@@ -129,10 +145,11 @@ static struct error *check(const struct options *options)
         return format_unknown(options->format);
     if (options->command == COMMAND_SHOW && (options->operands.count < 1 || options->operands.count > 2))
         return error_new(NULL, "show takes one recording, or one MemProf profile and perhaps its binary");
-    if (options->command == COMMAND_SHOW && (options->output || options->format || options->event))
-        return error_new(NULL, "show takes no -o, --format or --event");
-    if (options->command == COMMAND_CONVERT && options->json)
-        return error_new(NULL, "--json goes with `pgen show`");
+    if (stray && options->command == COMMAND_CONVERT)
+        return error_new(NULL, "--%s goes with `pgen report`%s", stray,
+                         strcmp(stray, "json") == 0 ? " or `pgen show`" : "");
+    if (stray)
+        return error_new(NULL, "%s takes no --%s", command_names[options->command], stray);
     const struct llvm_settings *llvm = &options->llvm;
     if (MAX(llvm->hot_cutoff, llvm->cold_cutoff) > 999999 || options->density.cutoff > 1000000)
         return error_new(NULL, "a cutoff is in millionths: at most 999999 for the summary, and 1000000 for density");
@@ -150,18 +167,20 @@ static struct error *check(const struct options *options)
 struct error *options_parse(struct options *options, int count, char **arguments)
 {
     *options = (struct options){.threads = parallel_cpu_count(),
+                                .least_density = -1,
                                 .base.is_offset = true,
                                 .density = {990000, -1, false},
                                 .llvm = default_llvm_settings};
-    TRY(read_arguments(options, count, arguments));
-    if (options->operands.count > 0 && strcmp(options->operands.items[0], "show") == 0) {
-        options->command = COMMAND_SHOW;
+    const char *strays[COMMAND_COUNT] = {0};
+    TRY(read_arguments(options, strays, count, arguments));
+    for (enum command command = COMMAND_SHOW; command < COMMAND_COUNT && options->operands.count > 0; command++)
+        options->command = strcmp(options->operands.items[0], command_names[command]) == 0 ? command : options->command;
+    if (options->command != COMMAND_CONVERT)
         arena_list_remove(&options->operands, 0);
-    }
     sort_by_u64(options->pids.items, options->pids.count, sizeof(uint64_t), 0);
     vector_append(&options->operands, options->binaries.items, options->binaries.count);
     options->help |= options->help_hidden;
-    TRY(options->help || options->version ? NULL : check(options));
+    TRY(options->help || options->version ? NULL : check(options, strays[options->command]));
     if (options->skips_symbolization)
         options->format = "counts";
     else if (options->gcov_version)
@@ -174,5 +193,6 @@ void options_free(struct options *options)
     vector_free(&options->operands);
     vector_free(&options->debug_binaries);
     vector_free(&options->binaries);
+    vector_free(&options->rivals);
     vector_free(&options->pids);
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cli/json.h"
+#include "base/json.h"
 #include "cli/messages.h"
 
 enum { MOST_PROCESSES = 20, KIND_COUNT = 4 };

@@ -57,16 +57,21 @@ static const struct code_region *region_of(struct code_reader *reader, uint64_t 
     return reader->region;
 }
 
+static struct decoder *decoder_of(struct code_reader *reader)
+{
+    if (!*reader->decoder)
+        *reader->decoder = decoder_new(reader->code->machine);
+    return *reader->decoder;
+}
+
 struct instruction code_decode(struct code_reader *reader, uint64_t address)
 {
     const struct code_region *region = region_of(reader, address);
     if (!region)
         return (struct instruction){0};
-    if (!*reader->decoder)
-        *reader->decoder = decoder_new(reader->code->machine);
     size_t offset = address - region->start;
     struct instruction instruction =
-        decoder_decode(*reader->decoder, (struct bytes){region->bytes + offset, region->end - address}, address);
+        decoder_decode(decoder_of(reader), (struct bytes){region->bytes + offset, region->end - address}, address);
     /* Threads that race here store the same value. */
     atomic_store_explicit(&region->known[offset], (uint8_t)(instruction.kind << KIND_SHIFT | instruction.length),
                           memory_order_relaxed);
@@ -80,6 +85,14 @@ struct instruction code_at(struct code_reader *reader, uint64_t address)
     if (!known)
         return code_decode(reader, address);
     return (struct instruction){.length = known & LENGTH_MASK, .kind = (enum instruction_kind)(known >> KIND_SHIFT)};
+}
+
+void code_spell(struct buffer *out, struct code_reader *reader, uint64_t address)
+{
+    size_t length = code_at(reader, address).length;
+    if (length > 0)
+        decoder_spell(out, decoder_of(reader),
+                      (struct bytes){reader->region->bytes + (address - reader->region->start), length}, address);
 }
 
 bool code_is_locked(struct code_reader *reader, uint64_t address)
@@ -108,7 +121,7 @@ struct jump_source code_trace_jump(struct code_reader *reader, const struct step
     const struct code_region *region = region_of(reader, steps->address);
     if (steps[count - 1].address >= region->end)
         return (struct jump_source){0};
-    return decoder_trace_jump(*reader->decoder, steps, count, region->bytes + (steps->address - region->start));
+    return decoder_trace_jump(decoder_of(reader), steps, count, region->bytes + (steps->address - region->start));
 }
 
 struct cursor code_data_at(const struct code *code, uint64_t address)

@@ -41,6 +41,8 @@ bool code_is_locked(struct code_reader *reader, uint64_t address);
 struct instruction code_before(struct code_reader *reader, uint64_t address);
 /* As code_at(), but with the target and the traits, which are not remembered. */
 struct instruction code_decode(struct code_reader *reader, uint64_t address);
+/* Appends the instruction as assembly. */
+void code_spell(struct buffer *out, struct code_reader *reader, uint64_t address);
 /* `steps` were decoded through `reader`, follow each other and end with an indirect jump. */
 struct jump_source code_trace_jump(struct code_reader *reader, const struct step *steps, size_t count);
 /* The data from `address` on; a failed cursor if there is none. */

@@ -90,6 +90,18 @@ struct instruction decoder_decode(struct decoder *decoder, struct bytes bytes, u
     return instruction;
 }
 
+void decoder_spell(struct buffer *out, struct decoder *decoder, struct bytes bytes, uint64_t address)
+{
+    if (cs_disasm_iter(decoder->handle, &bytes.data, &bytes.size, &address, decoder->decoded)) {
+        buffer_text(out, decoder->decoded->mnemonic);
+        buffer_repeat(out, ' ', *decoder->decoded->op_str != '\0');
+        buffer_text(out, decoder->decoded->op_str);
+        return;
+    }
+    for (size_t i = 0; i < bytes.size; i++)
+        buffer_printf(out, "%s0x%02x", i == 0 ? ".byte " : ", ", bytes.data[i]);
+}
+
 struct jump_source decoder_trace_jump(const struct decoder *decoder, const struct step *steps, size_t count,
                                       const uint8_t *bytes)
 {

@@ -181,7 +181,8 @@ TEST(call_chains_tell_where_an_indirect_call_leads)
     sample(&model, callees[1], 20);
     sample(&model, caller, 100);
     for (size_t i = 0; i < 2; i++)
-        vector_push(&model.counts.callers, (struct trace){site + 2, callees[i], .count = model.counts.hits.items[i].count});
+        vector_push(&model.counts.callers,
+                    (struct trace){site + 2, callees[i], .count = model.counts.hits.items[i].count});
     assert_near(runs_at(&model, caller), 100, 0.05);
     assert_near(calls(&model, site, callees[0]), 80, 0.05);
     assert_near(calls(&model, site, callees[1]), 20, 0.05);

@@ -19,7 +19,9 @@ static struct exposure exposure_of(const struct block *block, const struct step 
     struct instruction before = step[-1].instruction;
     if (instruction_is_call(before.kind))
         return after_jump;
-    return before.traits & INSTRUCTION_IS_SLOW ? after_slow : before.traits & INSTRUCTION_USES_MEMORY ? after_memory : plain;
+    return before.traits & INSTRUCTION_IS_SLOW       ? after_slow
+           : before.traits & INSTRUCTION_USES_MEMORY ? after_memory
+                                                     : plain;
 }
 
 struct quantity block_time_measure(const struct graph *graph, const struct block *block, const struct counts *counts,

@@ -12,7 +12,9 @@ static bool is_understood(const struct program *program, const struct graph *gra
     if (graph->blocks.count == 1 || jump->source.kind == JUMP_FROM_TABLE ||
         (jump->source.kind == JUMP_FROM_SLOT && program->code.machine == EM_X86_64))
         return true;
-    block_each_step(step, graph, block) if (step->instruction.traits & INSTRUCTION_POPS) return true;
+    block_each_step (step, graph, block)
+        if (step->instruction.traits & INSTRUCTION_POPS)
+            return true;
     return false;
 }
 

@@ -97,6 +97,19 @@ void execution_cover(struct coverage *coverage, const struct ties *runs, struct 
     }
 }
 
+struct coverage_sum coverage_within(const struct coverage *coverage, struct interval extent)
+{
+    struct coverage_sum sum = {0};
+    for (size_t i = vector_count_up_to(coverage, end, extent.start);
+         i < coverage->count && coverage->items[i].start < extent.end; i++) {
+        const struct stretch *stretch = &coverage->items[i];
+        uint64_t size = MIN(stretch->end, extent.end) - MAX(stretch->start, extent.start);
+        sum.bytes_seen += size;
+        sum.bytes_executed += size * stretch->count;
+    }
+    return sum;
+}
+
 void execution_free(struct execution *execution)
 {
     flow_free(&execution->flat);

@@ -23,4 +23,9 @@ struct coverage {
 struct execution execution_from_counts(const struct counts *counts, const struct program *program);
 /* Replaces `coverage` with that of the runs. */
 void execution_cover(struct coverage *coverage, const struct ties *runs, struct code_reader *reader);
+struct coverage_sum {
+    uint64_t bytes_seen, bytes_executed;
+};
+
+struct coverage_sum coverage_within(const struct coverage *coverage, struct interval extent);
 void execution_free(struct execution *execution);

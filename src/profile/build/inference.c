@@ -1,5 +1,5 @@
-/* A block's samples, over its cost, give a rough count. Three kinds of sum then correct each other's errors: a block runs
- * as often as it is entered, and as often as it is left; and a function is entered as often as it is called. */
+/* A block's samples, over its cost, give a rough count. Three kinds of sum then correct each other's errors: a block
+ * runs as often as it is entered, and as often as it is left; and a function is entered as often as it is called. */
 #include "profile/build/inference.h"
 
 #include "profile/build/block_time.h"
@@ -15,7 +15,8 @@ struct inference {
     struct u64_vector first_blocks; /* by routine: its first block's quantity; the others follow */
 };
 
-/* A callee whose own blocks tell of more entries than its known callers do has others: it is called through pointers. */
+/* A callee whose own blocks tell of more entries than its known callers do has others: it is called through pointers.
+ */
 static void tie_calls(struct inference *inference)
 {
     struct balance *balance = &inference->balance;
@@ -73,7 +74,8 @@ static void add_runs(struct ties *runs, const struct inference *inference, const
         vector_each (block, &routine->graph.blocks) {
             uint64_t count = count_of(quantity++);
             if (count > 0)
-                vector_push(runs, (struct tie){EMPTY_PATH, block->start, block_exit(&routine->graph, block)->address, count});
+                vector_push(runs,
+                            (struct tie){EMPTY_PATH, block->start, block_exit(&routine->graph, block)->address, count});
         }
     }
 }
@@ -96,7 +98,8 @@ struct flow inference_run(const struct routines *routines, const struct counts *
     add_branches(&flow.branches, &inference);
     vector_each (hit, &counts->hits) {
         const struct routine *routine = vector_covering(routines, hit->address);
-        if (!(routine && vector_covering(&routine->graph.blocks, hit->address)) && code_contains(&program->code, hit->address))
+        if (!(routine && vector_covering(&routine->graph.blocks, hit->address)) &&
+            code_contains(&program->code, hit->address))
             vector_push(&flow.runs, (struct tie){EMPTY_PATH, hit->address, hit->address, hit->count * RESOLUTION});
     }
     flow_merge(&flow);

@@ -1,5 +1,5 @@
-/* Each block is an arc between two junctions. An edge that is a block's only way out, or in, needs no arc of its own: its
- * two junctions are one. */
+/* Each block is an arc between two junctions. An edge that is a block's only way out, or in, needs no arc of its own:
+ * its two junctions are one. */
 #include "profile/build/network.h"
 
 #include "profile/count/counts.h"
@@ -40,7 +40,8 @@ static void add_edge(struct network *network, const struct block *from, uint64_t
     const struct block *to = target == from->end && from != vector_last(&network->graph->blocks)
                                  ? from + 1
                                  : vector_covering(&network->graph->blocks, target);
-    vector_push(&network->edges, (struct edge){(uint32_t)(from - blocks), to ? (uint32_t)(to - blocks) : ELSEWHERE, target});
+    vector_push(&network->edges,
+                (struct edge){(uint32_t)(from - blocks), to ? (uint32_t)(to - blocks) : ELSEWHERE, target});
     network->places[from - blocks].ways_out++;
     if (to)
         network->places[to - blocks].ways_in++;
@@ -86,8 +87,12 @@ static void number_junctions(struct network *network)
     for (uint32_t i = 0; i < graph->blocks.count; i++) {
         const struct block *block = &graph->blocks.items[i];
         bool is_entered = block->is_entry || block->is_landing_pad;
-        places[i].start = places[i].ways_in > 0 ? FIRST_JUNCTION + 2 * i : network->has_hub && !is_entered ? HUB : WORLD;
-        places[i].end = places[i].ways_out > 0 ? FIRST_JUNCTION + 2 * i + 1 : jumps_anywhere(graph, block) ? HUB : WORLD;
+        places[i].start = places[i].ways_in > 0             ? FIRST_JUNCTION + 2 * i
+                          : network->has_hub && !is_entered ? HUB
+                                                            : WORLD;
+        places[i].end = places[i].ways_out > 0         ? FIRST_JUNCTION + 2 * i + 1
+                        : jumps_anywhere(graph, block) ? HUB
+                                                       : WORLD;
         places[i].ways_in += is_entered;
     }
     vector_each (edge, &network->edges)
@@ -132,7 +137,8 @@ static void add_block(struct network *network, uint32_t index)
     }
     connect(network, place.start, place.end, quantity);
     if (block->is_entry || block->is_landing_pad) {
-        size_t entry = place.start == WORLD ? quantity : add_arc(network, WORLD, place.start, guess_for(network, index) / 2);
+        size_t entry =
+            place.start == WORLD ? quantity : add_arc(network, WORLD, place.start, guess_for(network, index) / 2);
         vector_push(network->passages, (struct passage){OUTSIDE, block->start, entry, true});
     }
     block_each_step (step, graph, block)
@@ -150,8 +156,9 @@ static void add_edge_arc(struct network *network, const struct edge *edge)
     else if (is_inner && network->places[edge->to].ways_in == 1)
         quantity = network->first_quantity + edge->to;
     else
-        quantity = add_arc(network, from.end, is_inner ? network->places[edge->to].start : WORLD, 
-                           MIN(guess_for(network, edge->from), guess_for(network, is_inner ? edge->to : edge->from)) / 2);
+        quantity =
+            add_arc(network, from.end, is_inner ? network->places[edge->to].start : WORLD,
+                    MIN(guess_for(network, edge->from), guess_for(network, is_inner ? edge->to : edge->from)) / 2);
     uint64_t source = block_exit(network->graph, &network->graph->blocks.items[edge->from])->address;
     vector_push(network->passages, (struct passage){source, edge->target, quantity, !is_inner});
 }

@@ -1,5 +1,7 @@
 #include "profile/build/routines.h"
 
+#include <inttypes.h>
+
 #include "elf/unwind_table.h"
 #include "profile/build/symbol_name.h"
 
@@ -135,6 +137,12 @@ struct routines routines_find(const struct program *program, const struct counts
     vector_free(&job.cold_parts);
     vector_free(&job.by_size);
     return routines;
+}
+
+const char *routine_symbol(const struct routine *routine, struct arena *arena)
+{
+    AUTO_FREE char *address = routine->symbol ? NULL : memory_printf("%#" PRIx64, routine->start);
+    return address ? arena_string(arena, address, strlen(address)) : routine->symbol->name;
 }
 
 void routines_free(struct routines *routines)

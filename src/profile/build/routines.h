@@ -19,4 +19,6 @@ struct routines {
 
 /* Those in which `counts` has an address. */
 struct routines routines_find(const struct program *program, const struct counts *counts);
+/* Its symbol, or else its address, written into `arena`. */
+const char *routine_symbol(const struct routine *routine, struct arena *arena);
 void routines_free(struct routines *routines);

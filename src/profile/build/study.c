@@ -51,13 +51,13 @@ static struct error *read_probes(struct study *study)
     return NULL;
 }
 
-/* Replaces the samples, each a run of one instruction so far, with what they imply. */
-static void infer(struct study *study)
+void study_follow_blocks(struct study *study)
 {
-    CLEANUP(traffic_free) struct traffic traffic = traffic_measure(study->program, study->counts, (struct traffic_rules){0});
-    study->block_densities = traffic_densities(&traffic, (struct traffic_rules){0});
+    study->traffic = traffic_measure(study->program, study->counts, (struct traffic_rules){0});
+    if (study->counts->has_runs)
+        return;
     flow_free(&study->execution.flat);
-    study->execution.flat = traffic_infer(&traffic, study->program, study->counts);
+    study->execution.flat = traffic_infer(&study->traffic, study->program, study->counts);
     struct code_reader reader = code_reader(&study->program->code, 0);
     execution_cover(&study->coverage, &study->execution.flat.runs, &reader);
 }
@@ -65,7 +65,7 @@ static void infer(struct study *study)
 struct error *study_read_source(struct study *study)
 {
     if (!study->counts->has_runs)
-        infer(study);
+        study_follow_blocks(study);
     const struct llvm_settings *settings = study->settings;
     AUTO_VECTOR struct intervals wanted = {0};
     vector_each (context, &study->counts->contexts)
@@ -113,7 +113,7 @@ void study_free(struct study *study)
 {
     execution_free(&study->execution);
     vector_free(&study->coverage);
-    vector_free(&study->block_densities);
+    traffic_free(&study->traffic);
     catalog_free(&study->catalog);
     vector_free(&study->vtable_loads);
     probes_free(&study->probes);

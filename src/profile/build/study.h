@@ -20,7 +20,7 @@ struct study {
     const struct counts *counts;
     struct execution execution;
     struct coverage coverage;
-    struct densities block_densities; /* only for plain samples */
+    struct traffic traffic; /* once the blocks are followed */
     struct catalog catalog;
     struct provenance provenance;
     struct probes probes; /* of the catalog's functions, if they are used */
@@ -34,7 +34,9 @@ void study_begin(struct study *study, struct program *program, const struct coun
                  const struct llvm_settings *settings);
 /* Keeps the accesses that read a vtable. Call it before the next. */
 void study_add_accesses(struct study *study, const struct accesses *accesses);
-/* Infers the runs from plain samples, and reads the debug info and the probes of the code that ran. */
+/* Measures the traffic. Plain samples, each a run of one instruction so far, give way to the runs that they imply. */
+void study_follow_blocks(struct study *study);
+/* Does that if there are only plain samples, and reads the debug info and the probes of the code that ran. */
 MUST_USE struct error *study_read_source(struct study *study);
 /* Fails if no code ran, or if the profile is empty. It may be NULL. */
 MUST_USE struct error *study_check_profile(const struct study *study, const struct sample_profile *profile);

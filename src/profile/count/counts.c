@@ -77,13 +77,21 @@ void counts_apply_weights(struct counts *counts)
         hit->count = scaled(hit->weight, hits);
     vector_each (caller, &counts->callers)
         caller->count = scaled(caller->weight, hits);
+    vector_each (stack, &counts->stacks)
+        stack->count = scaled(stack->weight, hits);
 }
 
 uint64_t counts_sample_count(const struct counts *counts)
 {
+    return counts_samples_within(counts, (struct interval){OUTSIDE, UINT64_MAX});
+}
+
+uint64_t counts_samples_within(const struct counts *counts, struct interval extent)
+{
     uint64_t sum = 0;
-    vector_each (hit, &counts->hits)
-        sum += hit->count;
+    for (size_t i = extent.start > 0 ? vector_count_up_to(&counts->hits, address, extent.start - 1) : 0;
+         i < counts->hits.count && counts->hits.items[i].address < extent.end; i++)
+        sum += counts->hits.items[i].count;
     return sum;
 }
 
@@ -92,6 +100,7 @@ void counts_free(struct counts *counts)
     vector_free(&counts->traces);
     vector_free(&counts->misses);
     vector_free(&counts->callers);
+    vector_free(&counts->stacks);
     vector_free(&counts->hits);
     vector_free(&counts->accesses);
     paths_free(&counts->contexts);

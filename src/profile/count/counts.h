@@ -1,9 +1,9 @@
 /* What the samples say about one binary, at its own addresses. */
 #pragma once
 
+#include "base/interval.h"
 #include "base/names.h"
 #include "base/paths.h"
-#include "base/sort.h"
 
 /* Neither can be an address of code. */
 enum { NO_ADDRESS = 0, OUTSIDE = 1 };
@@ -43,7 +43,8 @@ struct traces {
 struct counts {
     struct traces traces;
     struct traces misses;    /* the mispredicted among their branches, with no end */
-    struct traces callers; /* of plain samples with call chains: from the return address to the instruction */
+    struct traces callers;   /* of plain samples with call chains: from the return address to the instruction */
+    struct traces stacks;    /* if wanted: samples at `target`, in `run_context`; in no order */
     VECTOR(struct hit) hits; /* by address */
     struct accesses accesses;
     /* The addresses of calls. From a counts file also places in named functions, ending with the one that ran. */
@@ -82,6 +83,7 @@ void counts_recognize_hits(struct counts *counts);
 /* Makes each count follow its weight, scaled so that an average sample counts as one. */
 void counts_apply_weights(struct counts *counts);
 uint64_t counts_sample_count(const struct counts *counts);
+uint64_t counts_samples_within(const struct counts *counts, struct interval extent);
 void counts_free(struct counts *counts);
 
 void flow_merge(struct flow *flow);

@@ -21,8 +21,8 @@ static void extract_traces(struct traces *traces, const struct targets *targets,
 }
 
 /* A context ends at the binary's edge. */
-static void extract_steps(struct counts *counts, const struct targets *targets, const struct pooled_event *event,
-                          uint32_t target)
+static void extract_steps(struct counts *counts, struct traces *steps, const struct targets *targets,
+                          const struct pooled_event *event, uint32_t target)
 {
     AUTO_FREE uint32_t *contexts = memory_zeroed(event->contexts.count + 1, sizeof *contexts);
     for (size_t number = 1; number <= event->contexts.count; number++) {
@@ -37,7 +37,7 @@ static void extract_steps(struct counts *counts, const struct targets *targets, 
         trace.branch_context = step->branch_context == LOST_CONTEXT ? EMPTY_PATH : contexts[step->branch_context];
         trace.count = step->count;
         trace.weight = step->weight;
-        add_trace(&counts->traces, targets, target, trace);
+        add_trace(steps, targets, target, trace);
     }
     counts->has_contexts = counts->traces.count > 0;
 }
@@ -45,7 +45,7 @@ static void extract_steps(struct counts *counts, const struct targets *targets, 
 struct counts extract_counts(const struct census *census, const struct pooled_event *event, uint32_t target)
 {
     struct counts counts = {0};
-    extract_steps(&counts, &census->targets, event, target);
+    extract_steps(&counts, census->wants.stacks ? &counts.stacks : &counts.traces, &census->targets, event, target);
     extract_traces(&counts.traces, &census->targets, &event->traces, target);
     extract_traces(&counts.misses, &census->targets, &event->misses, target);
     extract_traces(&counts.callers, &census->targets, &event->callers, target);

@@ -48,7 +48,8 @@ static void count_access(struct event_tally *event, const struct region *data, u
             sample->repeats;
 }
 
-static void count_caller(struct table *callers, const struct u64_vector *chain, const struct sample *sample, struct view view)
+static void count_caller(struct table *callers, const struct u64_vector *chain, const struct sample *sample,
+                         struct view view)
 {
     uint32_t caller = chain->count > 1 ? view_position(view, chain->items[1]) : OUTSIDE;
     if (caller == OUTSIDE)
@@ -69,6 +70,7 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
     event->periods.sum_of_squares += (unsigned __int128)weight * sample->period;
     if (sample->mode >= MODE_GUEST_KERNEL) /* a guest's addresses mean nothing in the host's address spaces */
         return;
+    struct unwind_setting setting = {job->request.targets, job->tally->recording, worker};
     uint32_t position = view_position(view, sample->ip);
     if (position != OUTSIDE) {
         struct hit_slot *hit = table_slot(&event->hits, struct hit_slot, position);
@@ -78,11 +80,12 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
             callchain_read(&own->chain, sample, job->tally->recording, sample->mode == MODE_KERNEL);
             count_caller(&event->callers, &own->chain, sample, view);
         }
+        if (cursor_left(&sample->callchain) > 0 && job->request.wants.stacks)
+            unwinder_add_stack(&event->unwinder, &setting, sample, view);
     }
     struct branch_notes notes = {&own->left_out, job->request.wants.mispredictions ? &event->misses : NULL};
     if (job->request.wants.contexts && sample->event->has_user_chains && sample->event->branches == BRANCHES_ALL)
-        unwinder_add(&event->unwinder, &(struct unwind_setting){job->request.targets, job->tally->recording, worker},
-                     notes, sample, view);
+        unwinder_add(&event->unwinder, &setting, notes, sample, view);
     else if (sample->event->branches >= BRANCHES_FILTERED)
         branch_stack_count(&event->traces, notes, sample, view);
 }

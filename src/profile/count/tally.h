@@ -57,6 +57,7 @@ struct tally {
 /* What takes time to count, and only some uses need. */
 struct tally_wants {
     bool contexts, mispredictions;
+    bool stacks; /* of the samples themselves, in place of `contexts` */
 };
 
 struct tally_request {

@@ -235,13 +235,29 @@ static uint32_t mend_leaf(struct unwinder *unwinder, uint32_t context, uint32_t 
     return calls_another ? EMPTY_PATH : context;
 }
 
-void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, struct branch_notes notes,
-                  const struct sample *sample, struct view view)
+static struct unwinder_state *state_for(struct unwinder *unwinder, const struct unwind_setting *setting)
 {
     if (!unwinder->state)
         unwinder->state = memory_zeroed(1, sizeof *unwinder->state);
-    struct unwinder_state *state = unwinder->state;
-    state->setting = *setting;
+    unwinder->state->setting = *setting;
+    return unwinder->state;
+}
+
+void unwinder_add_stack(struct unwinder *unwinder, const struct unwind_setting *setting, const struct sample *sample,
+                        struct view view)
+{
+    callchain_read(&state_for(unwinder, setting)->chain, sample, setting->recording, sample->mode == MODE_KERNEL);
+    struct trace_key key = trace_key_make(NO_ADDRESS, view_position(view, sample->ip), NO_ADDRESS);
+    struct step_slot *slot =
+        table_slot(&unwinder->steps, struct step_slot, trace_key_in_context(key, context_of_chain(unwinder, view)));
+    slot->count += sample->repeats;
+    slot->weight += sample->period * sample->repeats;
+}
+
+void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, struct branch_notes notes,
+                  const struct sample *sample, struct view view)
+{
+    struct unwinder_state *state = state_for(unwinder, setting);
     struct lane *lane = &state->lanes[state->lane_count];
     lane->keys.count = 0;
     vector_reserve(&lane->keys, sample->branches.count);

@@ -1,6 +1,6 @@
-/* Belief propagation. Each sum tells each of its quantities what the others leave for it, as a mean and a precision. The
- * quantity weighs all that it is told against its own samples, and passes the result on to its other sums. One sweep
- * carries news along a path of any length, so a fixed number of sweeps, forwards and backwards, is enough.
+/* Belief propagation. Each sum tells each of its quantities what the others leave for it, as a mean and a precision.
+ * The quantity weighs all that it is told against its own samples, and passes the result on to its other sums. One
+ * sweep carries news along a path of any length, so a fixed number of sweeps, forwards and backwards, is enough.
  *
  * Samples are taken to follow Poisson's law, but their weight levels off: a large count is no surer than its cost.
  */

@@ -1,6 +1,7 @@
 #include "profile/model/density.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/sort.h"
 #include "profile/model/summary.h"
@@ -31,6 +32,17 @@ double density_at_cutoff(struct densities *functions, uint64_t cutoff)
 double density_threshold(const struct densities *functions, const struct density_settings *settings)
 {
     return settings->threshold >= 0 ? settings->threshold : functions->is_by_block ? 60 : 50;
+}
+
+struct density_verdict density_verdict(double density, double enough)
+{
+    struct density_verdict verdict = {"enough"};
+    if (density < enough)
+        snprintf(verdict.text, sizeof verdict.text,
+                 density < 0.05 ? "very thin: record a far longer run"
+                                : "thin: record %.1f times as long, or as often, to reach %g",
+                 ceil(10 * enough / density) / 10, enough);
+    return verdict;
 }
 
 static void add_records(const struct function_profile *function, uint64_t *sum, uint64_t *count)

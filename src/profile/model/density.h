@@ -23,5 +23,9 @@ struct densities {
 double density_at_cutoff(struct densities *functions, uint64_t cutoff);
 /* The density from which a profile is enough. */
 double density_threshold(const struct densities *functions, const struct density_settings *settings);
+/* "enough", or how much more to record. */
+struct density_verdict {
+    char text[128];
+} density_verdict(double density, double enough);
 /* A function's density is its mean body count, inlinees included, and its weight is their sum. */
 struct densities densities_of_profile(const struct sample_profile *profile);

@@ -1,9 +1,13 @@
-#include "cli/json.h"
+#include "base/json.h"
+
+#include <math.h>
 
 #include "base/text.h"
 
 static void new_line(struct json *json)
 {
+    if (json->is_compact)
+        return;
     buffer_byte(json->out, '\n');
     buffer_repeat(json->out, ' ', 2 * json->depth);
 }
@@ -17,7 +21,7 @@ static struct buffer *start_value(struct json *json, const char *key)
     json->has_members = true;
     if (key) {
         text_put_json(json->out, key);
-        buffer_text(json->out, ": ");
+        buffer_text(json->out, json->is_compact ? ":" : ": ");
     }
     return json->out;
 }
@@ -53,9 +57,16 @@ void json_integer(struct json *json, const char *key, uint64_t value)
     buffer_decimal(start_value(json, key), value);
 }
 
+void json_address(struct json *json, const char *key, uint64_t value)
+{
+    buffer_text(start_value(json, key), "\"0x");
+    buffer_hex(json->out, value);
+    buffer_byte(json->out, '"');
+}
+
 void json_real(struct json *json, const char *key, double value)
 {
-    buffer_printf(start_value(json, key), "%.6g", value);
+    buffer_printf(start_value(json, key), isfinite(value) ? "%.6g" : "null", value);
 }
 
 void json_boolean(struct json *json, const char *key, bool value)

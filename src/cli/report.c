@@ -1,0 +1,168 @@
+#include "cli/report.h"
+
+#include <math.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/output_file.h"
+#include "cli/closing.h"
+#include "cli/destination.h"
+#include "cli/intake.h"
+#include "cli/messages.h"
+#include "cli/progress.h"
+#include "elf/debug_file.h"
+#include "perfdata/event_name.h"
+#include "profile/format/report_json.h"
+#include "profile/format/report_text.h"
+#include "profile/report/details.h"
+#include "profile/report/overview.h"
+
+/* A set of recordings of the binary, as far as its blocks. */
+struct subject {
+    struct intake intake;
+    struct choice choice;
+    struct study study;
+};
+
+static struct error *open_subject(struct subject *subject, const struct options *options, struct tally_wants wants)
+{
+    struct intake *intake = &subject->intake;
+    TRY(intake_open(intake, options));
+    if (intake->inputs.memory_files.count > 0)
+        return error_hint(error_new(intake->inputs.memory_files.items->path, "is a MemProf profile, not a recording"),
+                          "`pgen show` lists it");
+    if (intake->inputs.programs.count > 1)
+        return error_usage(error_new(NULL, "a report is about one binary"));
+    CLEANUP(progress_stop) struct progress progress;
+    progress_start(&progress, &intake->workers, options->quiet);
+    TRY(intake_count(intake, wants));
+    TRY(intake_choose(&subject->choice, intake, 0, false));
+    census_release_tables(&intake->census);
+    struct program *program = intake->inputs.programs.items[0];
+    study_begin(&subject->study, program, &subject->choice.counts, &options->llvm);
+    study_follow_blocks(&subject->study);
+    TRY(destination_check(options->output ?: "-", "-o", &intake->inputs));
+    TRY(destination_check(options->page ?: "-", "--html", &intake->inputs));
+    return study_check_profile(&subject->study, NULL);
+}
+
+static void free_subject(struct subject *subject)
+{
+    study_free(&subject->study);
+    choice_free(&subject->choice);
+    intake_free(&subject->intake);
+}
+
+static void add_samples(struct report *report, const struct subject *subject)
+{
+    const struct choice *choice = &subject->choice;
+    report->binary = subject->study.program->binary.path;
+    report->has_branch_stacks = choice->counts.has_runs;
+    report->has_call_chains = choice->counts.stacks.count > 0;
+    if (!choice->event)
+        return;
+    report->event = report_text(report, event_plain_name(&choice->event->event).text);
+    report->samples = choice->event->samples;
+    report->own_samples = choice->samples;
+    AUTO_VECTOR struct shares shares = census_shares(&subject->intake.census, choice->event);
+    vector_each (share, &shares)
+        report_count(report, &report->binaries, share->path, share->count);
+}
+
+static void add_advice(struct buffer *lines, const struct report *report, const struct binary *binary)
+{
+    if (report->own_samples < report->samples / 2)
+        message_add(lines, "only %s of the samples are in %s, and a profile speeds up no other binary",
+                    text_percent(report->own_samples, report->samples).text, binary->name);
+    if (!report->has_branch_stacks && report->density < report->enough)
+        message_add(lines, "sample more often with `perf record -F 20000`, or add -b if the CPU has branch records");
+    if (!debug_file_has_dwarf(binary_debug_image(binary)) && !probes_are_present(binary))
+        message_add(lines, "%s has no debug info, which a compiler's profile needs; build it with -g", binary->name);
+}
+
+/* The closing lines of a conversion, without those that the report has tables for. */
+static void add_notes(struct report *report, struct subject *subject)
+{
+    struct intake *intake = &subject->intake;
+    AUTO_VECTOR struct buffer lines = {0};
+    add_advice(&lines, report, &subject->study.program->binary);
+    intake_note_use(intake, subject->choice.event, USED_FOR_COUNTS);
+    intake_note_use(intake, subject->choice.access_event, USED_FOR_DATA);
+    intake_describe_doubts(&lines, intake);
+    closing_add_execution(&lines, &subject->study.execution);
+    for (char *rest = buffer_string(&lines), *line; *(line = strsep(&rest, "\n"));)
+        arena_list_insert(&report->arena, &report->notes, report->notes.count, report_text(report, line));
+}
+
+static struct error *compare(struct report *report, const struct subject *subject, const struct options *options)
+{
+    AUTO_VECTOR struct string_vector operands = {0};
+    vector_append(&operands, options->rivals.items, options->rivals.count);
+    vector_push(&operands, report->binary);
+    struct options other_options = *options;
+    other_options.operands = operands;
+    other_options.pids.count = 0;
+    CLEANUP(free_subject) struct subject other = {0};
+    TRY(open_subject(&other, &other_options, (struct tally_wants){0}));
+    overview_compare(report, &subject->study, &other.study);
+    return NULL;
+}
+
+static struct terminal terminal_for(const char *path)
+{
+    bool is_terminal = strcmp(path, "-") == 0 && isatty(STDOUT_FILENO);
+    struct winsize size = {0};
+    if (is_terminal)
+        ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    return (struct terminal){strtoul(getenv("COLUMNS") ?: "", NULL, 10) ?: size.ws_col ?: SIZE_MAX,
+                             is_terminal && !*(getenv("NO_COLOR") ?: "") && strcmp(getenv("TERM") ?: "", "dumb") != 0};
+}
+
+static struct error *write_report(const struct report *report, const struct options *options)
+{
+    const char *path = options->output ?: "-";
+    AUTO_VECTOR struct buffer text = {0}, page = {0};
+    if (options->page)
+        report_page_write(&page, report);
+    if (options->json)
+        report_json_write(&text, report);
+    else
+        report_text_write(&text, report, terminal_for(path));
+    struct output_file files[] = {{options->page, page}, {path, text}};
+    bool page_takes_its_place = options->page && strcmp(options->page, path) == 0;
+    TRY(output_files_write(files + !options->page, options->page && !page_takes_its_place ? 2 : 1));
+    text.count = 0;
+    if (options->page && strcmp(options->page, "-") != 0 && !options->quiet)
+        message_add(&text, "wrote %s; open it in a browser", options->page);
+    message_print(&text);
+    return NULL;
+}
+
+struct error *report_run(const struct options *options)
+{
+    CLEANUP(free_subject) struct subject subject = {0};
+    bool has_details = options->function || options->page;
+    TRY(open_subject(&subject, options, (struct tally_wants){.mispredictions = has_details, .stacks = options->page}));
+    struct density_settings density = options->density;
+    density.threshold = options->least_density >= 0 ? options->least_density : density.threshold;
+
+    CLEANUP(source_map_free) struct source_map source = {0};
+    CLEANUP(report_free) struct report report = {0};
+    add_samples(&report, &subject);
+    overview_add_functions(&report, &subject.study, &density);
+    if (subject.choice.access_event) {
+        overview_add_data(&report, &subject.study, &subject.choice.access_counts.accesses);
+        study_add_accesses(&subject.study, &subject.choice.access_counts.accesses);
+    }
+    if (options->page)
+        overview_add_heat(&report, &subject.study);
+    TRY(has_details ? details_add(&report, &source, &subject.study, options->function, options->page) : NULL);
+    TRY(options->rivals.count > 0 ? compare(&report, &subject, options) : NULL);
+    add_notes(&report, &subject);
+    TRY(write_report(&report, options));
+    if (report.density < options->least_density)
+        return error_hint(
+            error_new(report.binary, "its density of %.1f is below --min-density", floor(10 * report.density) / 10),
+            "the recording is %s", density_verdict(report.density, report.enough).text);
+    return NULL;
+}
