@@ -47,6 +47,10 @@ static void describe(struct product *product, const struct study *study, const s
         study->counts->has_contexts && !profile->has_contexts ? " with calling contexts" : "",
         profile->has_probes ? ", by pseudo probe" : "");
     closing_add_study(product, contents, study, profile, density);
+    const char *producer = study->provenance.producer;
+    if (strstr(producer, "rustc") && !strstr(producer, "nightly"))
+        message_add(&product->notes, "a stable rustc needs RUSTC_BOOTSTRAP=1 to use a profile; set it for the recorded "
+                                     "build too, as it can change the symbols");
     buffer_text(&product->consumer, consumer_of(study));
 }
 
