@@ -1,9 +1,10 @@
 """gains.py PGEN FOLDER [PROGRAM|METHOD]...: how much run time each kind of profile saves, as Markdown tables.
 
-A program is trained on one input and timed on another. Each round runs every build of it once, in a random order, and
-the rounds take the link orders in turn. A gain is against the same round's build without a profile.
+A program is trained on one input and timed on another. A round runs all its builds in turn, several times over, and
+keeps each one's best time, as a busy host only ever adds time. The rounds take the link orders in turn. A gain is
+against the same round's build without a profile.
 """
-import os
+import math
 import random
 import re
 import statistics
@@ -15,7 +16,7 @@ from pathlib import Path
 from gain_programs import LAYOUTS, Program, build, digest, program, record, run, seconds
 
 PROGRAMS = ["duktape", "stb", "json", "as", "regex"]  # regex had no part in any tuning
-ROUNDS = int(os.environ.get("ROUNDS", 7 * LAYOUTS))
+ROUNDS, RUNS_PER_ROUND = 3 * LAYOUTS, 8
 LINES = "-gline-tables-only -fdebug-info-for-profiling -funique-internal-linkage-names"
 PROBES = f"{LINES} -fpseudo-probe-for-profiling"
 FRAMES = "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer"
@@ -119,12 +120,17 @@ def similarity(profile: Path, reference: Path) -> float:
 def time_all(subject: Program, results: dict[str, Result]) -> dict[str, list[float]]:
     times: dict[str, list[float]] = {name: [] for name in results}
     outputs = set()
+    chance = random.Random(1)
     for index in range(ROUNDS):
-        for name in random.Random(index).sample(list(results), len(results)):
-            taken, output = seconds(subject, results[name].binaries[index % LAYOUTS])
+        best = dict.fromkeys(results, math.inf)
+        for _ in range(RUNS_PER_ROUND):
+            for name in chance.sample(list(results), len(results)):
+                taken, output = seconds(subject, results[name].binaries[index % LAYOUTS])
+                best[name] = min(best[name], taken)
+                outputs.add(output)
+        for name, taken in best.items():
             times[name].append(taken)
-            outputs.add(output)
-    if len(outputs) > 1:
+if len(outputs) > 1:
         raise SystemExit(f"the builds of {subject.name} disagree in their output")
     return times
 
