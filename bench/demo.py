@@ -49,7 +49,7 @@ def main() -> None:
     step(*BUILD, "-o", "js")
     step(*recorder())
     step(str(pgen), "perf.data", "./js")
-    step(*BUILD, "-fprofile-sample-use=js.prof", "-o", "js-tuned")
+    step(*BUILD, "-flto=thin", "-fuse-ld=lld", "-fprofile-sample-use=js.prof", "-o", "js-tuned")
     rounds = [(seconds("./js"), seconds("./js-tuned")) for _ in range(ROUNDS)]
     before, after = (statistics.median(times) for times in zip(*rounds))
     print(

@@ -107,15 +107,15 @@ def build(program: Program, root: Path, compiler: str, flags: str) -> list[Path]
 
 
 def record(program: Program, binary: Path, kind: str) -> Path:
-    """`kind` is timer, branches, or chains for branch stacks with call chains."""
+    """`kind` is timer or branches, perhaps with "-g" for call chains."""
     recording = binary.with_name(f"{kind}.data")
     if not recording.exists():
         partial = recording.with_suffix(".part")
-        if kind == "timer":
+        if kind.startswith("timer"):
             loop = f"while ((SECONDS < {TIMER_SECONDS})); do {binary} {program.training}; done"
-            run(*"perf record -q -N -e cpu-clock:u -F 20000 -o".split(), partial, "bash", "-c", loop)
+            run(*f"perf record {kind.removeprefix('timer')} -q -N -e cpu-clock:u -F 20000 -o".split(), partial, "bash", "-c", loop)
         else:
-            options = [f"out={partial}", f"branches={program.branch_period}"] + ["callchain=on"] * (kind == "chains")
+            options = [f"out={partial}", f"branches={program.branch_period}"] + ["callchain=on"] * ("-g" in kind)
             run(HERE.parent / "test/simpmu/simpmu", *options, "--", binary, *program.training.split())
         partial.rename(recording)
     return recording

@@ -51,13 +51,13 @@ class Lab:
     def plain(self, flags: str = LINES, compiler: str = "clang") -> Result:
         return Result(self.build(flags, compiler))
 
-    def instrumented(self) -> Result:
+    def instrumented(self, use: str = "") -> Result:
         binary = self.build(f"-fprofile-generate={self.root}/{self.program.name}-raw")[0]
         profile = binary.with_name("profdata")
         if not profile.exists():
             run(binary, *self.program.training.split())
             run("llvm-profdata-22", "merge", self.root / f"{self.program.name}-raw", "-o", profile)
-        return Result(self.build(f"-fprofile-use={profile}"))
+        return Result(self.build(f"{use} -fprofile-use={profile}".strip()))
 
     def by_peer(self) -> Result:
         binary = self.build(LINES)[0]
@@ -71,8 +71,12 @@ class Lab:
         return Result(self.build(f"{flags} {use} -fprofile-sample-use={profile}"), profile if flags == LINES else None)
 
     def with_contexts(self) -> Result:
-        profile = self.convert(self.build(f"{PROBES} {FRAMES}")[0], "chains")
+        profile = self.convert(self.build(f"{PROBES} {FRAMES}")[0], "branches-g")
         return Result(self.build(f"{PROBES} -fprofile-sample-use={profile}"))
+
+    def timer_with_chains(self) -> Result:
+        profile = self.convert(self.build(f"{LINES} {FRAMES}")[0], "timer-g", "--format=text")
+        return Result(self.build(f"{LINES} -fprofile-sample-use={profile}"), profile)
 
     def again(self, first: Result, flags: str = LINES) -> Result:
         return Result(self.build(f"{flags} -fprofile-sample-use={self.convert(first.binaries[0], 'branches')}"))
@@ -96,6 +100,7 @@ METHODS: dict[str, Callable[[Lab], Result]] = {
     "llvm-profgen": Lab.by_peer,
     BRANCHES: lambda lab: lab.sampled("branches"),
     "timer": lambda lab: lab.sampled("timer"),
+    "timer-g": Lab.timer_with_chains,
     "bolt-branches": lambda lab: lab.bolted(lab.plain(), "branches"),
     "bolt-timer": lambda lab: lab.bolted(lab.plain(), "timer"),
     "gcc-branches": lambda lab: lab.by_gcc("branches"),
@@ -104,6 +109,8 @@ METHODS: dict[str, Callable[[Lab], Result]] = {
     "no-inference": lambda lab: lab.sampled("branches", use="-fno-sample-profile-use-profi"),
     "ext-tsp": lambda lab: lab.sampled("branches", use="-mllvm -enable-ext-tsp-block-placement"),
     "thin-lto": lambda lab: lab.sampled("branches", use="-flto=thin"),
+    "thin-lto-alone": lambda lab: lab.plain(f"{LINES} -flto=thin"),
+    "thin-lto-instrumented": lambda lab: lab.instrumented("-flto=thin"),
     "probes": lambda lab: lab.sampled("branches", PROBES, options=""),
     "contexts": Lab.with_contexts,
     "second-round": lambda lab: lab.again(lab.sampled("branches")),
@@ -130,7 +137,7 @@ def time_all(subject: Program, results: dict[str, Result]) -> dict[str, list[flo
                 outputs.add(output)
         for name, taken in best.items():
             times[name].append(taken)
-if len(outputs) > 1:
+    if len(outputs) > 1:
         raise SystemExit(f"the builds of {subject.name} disagree in their output")
     return times
 

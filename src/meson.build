@@ -4,6 +4,7 @@ sources = files(
   'base/build_id.c',
   'base/compression.c',
   'base/demangle.c',
+  'base/demangle_rust.c',
   'base/error.c',
   'base/guid.c',
   'base/input_file.c',

@@ -2,13 +2,14 @@
 
 #include <setjmp.h>
 
+#include "base/demangle_rust.h"
 #include "base/text.h"
 
 /* GCC's demangler, in libsupc++. Unlike __cxa_demangle(), it can be stopped: a short symbol can spell gigabytes. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 int __gcclibcxx_demangle_callback(const char *symbol, void (*take)(const char *, size_t, void *), void *context);
 
-enum { LONGEST_NAME = 4096, RUST_HASH_LENGTH = sizeof "::h0123456789abcdef" - 1 };
+enum { LONGEST_NAME = 4096 };
 
 struct spelling {
     struct buffer *out;
@@ -33,32 +34,6 @@ static bool spell(struct buffer *out, const char *symbol)
     return true;
 }
 
-static bool ends_in_rust_hash(const char *name, size_t length)
-{
-    const char *hash = name + length - MIN(length, RUST_HASH_LENGTH);
-    return text_starts_with(hash, "::h") && strspn(hash + 3, "0123456789abcdef") == RUST_HASH_LENGTH - 3;
-}
-
-/* rustc writes "<" as $LT$, " " as $u20$, "::" as "..", and "_" before a part that would start with "$". */
-static void put_rust(struct buffer *out, const char *name, const char *end)
-{
-    static const char codes[] = "LT<GT>RF&BP*LP(RP)SP@C$,";
-    for (const char *at = name; at < end; at++) {
-        const char *close = *at == '$' ? strchr(at + 1, '$') : NULL;
-        const char *code = close ? memmem(codes, strlen(codes), at + 1, 2) : NULL;
-        unsigned long number = close && at[1] == 'u' ? strtoul(at + 2, NULL, 16) : 0;
-        if (code || (number > 0 && number < 0x80)) {
-            buffer_byte(out, code ? (uint8_t)code[2] ?: '?' : (uint8_t)number);
-            at = close;
-        } else if (text_starts_with(at, "..")) {
-            buffer_text(out, "::");
-            at++;
-        } else if (!text_starts_with(at, "_$") || (at > name && at[-1] != ':')) {
-            buffer_byte(out, (uint8_t)*at);
-        }
-    }
-}
-
 /* Rust's symbols have dots inside, so there the suffixes start after the hash. */
 static size_t length_without_suffixes(const char *symbol)
 {
@@ -74,12 +49,9 @@ void demangle(struct buffer *out, const char *symbol)
     size_t length = length_without_suffixes(symbol);
     AUTO_FREE char *stem = memory_printf("%.*s", (int)length, symbol);
     AUTO_VECTOR struct buffer name = {0};
-    if (!spell(&name, stem))
-        buffer_text(out, stem);
-    else if (ends_in_rust_hash(buffer_string(&name), name.count))
-        put_rust(out, name.items, name.items + name.count - RUST_HASH_LENGTH);
-    else
-        buffer_bytes(out, name.items, name.count);
+    bool is_spelled = spell(&name, stem);
+    if (!(is_spelled ? demangle_rust_legacy(out, buffer_string(&name)) : demangle_rust_v0(out, stem)))
+        buffer_text(out, is_spelled ? name.items : stem);
     for (const char *suffix = symbol + length, *end; *suffix; suffix = end) {
         end = strchrnul(suffix + 1, '.');
         if (text_starts_with(suffix, ".__uniq.") || text_starts_with(suffix, ".llvm."))

@@ -30,7 +30,7 @@ void help_print(FILE *out, bool with_all_options)
           "  clang -O2 -g -fdebug-info-for-profiling app.c -o app\n"
           "  perf record -b ./app      # leave out -b if the CPU has no branch records\n"
           "  pgen perf.data ./app\n"
-          "  clang -O2 -g -fdebug-info-for-profiling -fprofile-sample-use=app.prof app.c -o app\n"
+          "  clang -O2 -g -fdebug-info-for-profiling -flto=thin -fuse-ld=lld -fprofile-sample-use=app.prof app.c -o app\n"
           "\n"
           "Operands may come in any order; - is a recording on standard input.\n"
           "\nOptions:\n",

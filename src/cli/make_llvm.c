@@ -12,11 +12,12 @@
 
 enum llvm_format { EXTBINARY, BINARY, TEXT };
 
+/* The recipe that gains most in docs/gains.md. */
 static const char *consumer_of(const struct study *study)
 {
     if (study->uses_probes)
-        return "clang -fpseudo-probe-for-profiling -fprofile-sample-use=";
-    return strstr(study->provenance.producer, "rustc") ? "rustc -Zprofile-sample-use=" : "clang -fprofile-sample-use=";
+        return "clang -flto=thin -fuse-ld=lld -fpseudo-probe-for-profiling -fprofile-sample-use=";
+    return strstr(study->provenance.producer, "rustc") ? "rustc -Zprofile-sample-use=" : "clang -flto=thin -fuse-ld=lld -fprofile-sample-use=";
 }
 
 static void describe_vtables(struct product *product, const struct study *study, bool can_hold_them)

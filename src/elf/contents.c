@@ -60,7 +60,7 @@ struct error *contents_inflate(struct contents *contents, const struct image *im
         return image_damaged(image, section->name);
     make_copy(contents, size);
     bool done = (method == METHOD_ZSTD ? zstd_inflate : zlib_inflate)(cursor_rest(packed), contents->copy, size);
-    input_file_release(&image->file, section->bytes);
+    input_file_release(&image->file, image->file.bytes); /* also what other threads have inflated so far */
     return done ? NULL : image_damaged(image, section->name);
 }
 

@@ -71,7 +71,7 @@ class Report(Case):
         self.use(recorded(f"rustc -O -g {PROGRAMS}/words.rs -o app"))
         names = [function["name"] for function in self.report()["functions"]]
         self.assertIn("words::main", names)
-        self.assertFalse([name for name in names if "$LT$" in name or name.startswith("_ZN")])
+        self.assertFalse([name for name in names if "$LT$" in name or name.startswith(("_ZN", "_R"))])
 
     def test_the_page_works_in_a_browser(self):
         rename = f"'_ZNK6Square4areaEl={HOSTILE}' --redefine-sym _ZNK6Circle4areaEl=_ZN6CircleltEl"

@@ -18,7 +18,7 @@ TEST(the_ordinary_run_needs_no_option)
     assert_string_equal(run("pgen toy a.data").err,
                         "1,000 samples with branch stacks (cycles); 100% in toy\n"
                         "2 functions, density 666.7 (enough)\n"
-                        "wrote toy.prof; use it with: clang -fprofile-sample-use=toy.prof\n");
+                        "wrote toy.prof; use it with: clang -flto=thin -fuse-ld=lld -fprofile-sample-use=toy.prof\n");
     assert_string_equal(run("umask 027; pgen -q a.data toy 2>&1; ls -A; stat -c %%a toy.prof").out,
                         "a.data\ntoy\ntoy.prof\n640\n");
     assert_contains(run("pgen a.data toy -o 'a;b'").err, "-fprofile-sample-use='a;b'\n");

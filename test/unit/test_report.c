@@ -153,6 +153,11 @@ TEST(names_are_demangled_and_abridged)
     assert_demangled("_Zoops", 99, "_Zoops");
     assert_demangled("_ZN44_$LT$a..B$LT$T$C$U$GT$$u20$as$u20$c..Dee$GT$3fmt17h0123456789abcdefE.llvm.1", 99,
                      "<a::B<T,U> as c::Dee>::fmt");
+    assert_demangled("_RNCINvNtCsjrHSEGnQ3l9_3std2rt10lang_startuE0Cs79I5SkX59gv_3app", 99,
+                     "std::rt::lang_start<()>::{closure#0}");
+    assert_demangled("_RNvXs12_NtNtCsgEmfK2I1SDS_4core3cmp5implsyNtB8_10PartialOrd2lt", 99,
+                     "<u64 as core::cmp::PartialOrd>::lt");
+    assert_demangled("_RNvB_1a", 99, "_RNvB_1a"); /* it repeats itself for ever */
     assert_demangled("_ZNKSt6vectorISt4pairIiiESaIS1_EEltERKS3_", 40, "std::vector<…>::operator<(…) const");
     assert_demangled("abcdefghijklmnopqrstuvwxyz", 9, "abc…vwxyz");
 }
