@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -59,6 +59,11 @@ ROWS = [
     profgen("js-gcc", "js-gcc", "js-gcc"),
     profgen("gold", "gold", "gold"),
     profgen("gold-short", "gold", "gold"),
+    profgen("js-large", "js", "js-large"),
+    Row("js-large-floor", "js-large", "pgen js-large.data js -o ours", "./floor js-large.data", ""),
+    replace(profgen("ceph", "libceph-common.so.2", "ceph"), text_option=""),
+    Row("tiny", "tiny", "pgen tiny.data tiny -o ours", "./empty", ""),
+    replace(bolt("js-large", "js"), case="js-large"),
     bolt("js", "js"),
     bolt("js-arm", "js-arm"),
     bolt("js-gcc", "js-gcc"),
@@ -113,6 +118,19 @@ ROWS = [
 ]
 
 
+FORMATS = ["extbinary", "text", "binary", "gcc", "bolt", "bolt-preagg", "order", "fleet", "counts"]
+REPORTS = ["", "--json", "--function=Icf::find_identical_sections", "--html=page.html", "--against=gold-short.data"]
+CODE = "gold-short.data gold", "gold.data gold"
+LOADS = "shapes-pie.data shapes-pie", "vtables-loads.data vtables"
+# Each has a small and a large input, and no peer.
+COMMANDS = {
+    **{f"--format={name}": CODE for name in FORMATS},
+    **{f"--format={name}": LOADS for name in ("memprof", "memprof-yaml")},
+    **{f"report {option}".strip(): CODE for option in REPORTS},
+    **{command: ("gold-short.data", "gold.data") for command in ("show", "show --json")},
+}
+
+
 def run(command: str, *prefix: str) -> float:
     words = ["sh", "-c", command] if "|" in command or ">" in command else shlex.split(command)
     start = time.perf_counter()
@@ -131,6 +149,7 @@ def measure(row: Row) -> str:
     ours, theirs = [], []
     for _ in range(ROUNDS):
         theirs.append(run(row.theirs))
+        theirs += [run(row.theirs) for _ in range(RUNS_OF_PGEN_PER_ROUND - 1) if theirs[0] < 0.5]
         ours += [run(row.ours) for _ in range(RUNS_OF_PGEN_PER_ROUND)]
     verdict = ""
     if row.text_option:
@@ -143,23 +162,39 @@ def measure(row: Row) -> str:
         verdict = f"{differing} of {len(their_lines):,} differ" if differing else "same"
     our_time, their_time = statistics.median(ours), statistics.median(theirs)
     return (
-        f"| {row.name} | {our_time * 1000:.0f} ms | {their_time:.2f} s | {their_time / our_time:.1f} | "
+        f"| {row.name} | {our_time * 1000:.1f} ms | {their_time * 1000:.1f} ms | {their_time / our_time:.2f} | "
         f"{our_memory:.0f} MB | {their_memory:.0f} MB | {our_memory / their_memory:.0%} | {verdict} |"
     )
 
 
+def measure_command(command: str) -> str:
+    cells = [f"`{command}`"]
+    for operands in COMMANDS[command]:
+        line = f"pgen {command} {operands}"
+        memory = megabytes(line)
+        cells.append(f"{1000 * statistics.median(run(line) for _ in range(15)):.0f} ms | {memory:.0f} MB")
+    return f"| {' | '.join(cells)} |"
+
+
 def main() -> None:
     pgen, corpus, *names = sys.argv[1:]
-    rows = [row for row in ROWS if not names or row.name in names]
-    if not rows:
-        sys.exit("the rows are: " + ", ".join(row.name for row in ROWS))
+    known = [row.name for row in ROWS] + ["commands"]
+    if set(names) - set(known):
+        sys.exit("the rows are: " + ", ".join(known))
+    rows = [row for row in ROWS if row.name in (names or known)]
+    cases = [row.case for row in rows] + ["gold", "shapes", "vtables"] * ("commands" in (names or known))
     os.environ["PATH"] = f"{Path(pgen).resolve().parent}:{os.environ['PATH']}"
-    subprocess.run([HERE / "make-corpus", corpus, *(row.case for row in rows)], check=True)
+    subprocess.run([HERE / "make-corpus", corpus, *cases], check=True)
     os.chdir(corpus)
-    print("| Input | pgen | Peer | Times faster | pgen memory | Peer memory | Share | Output |")
-    print("|---|--:|--:|--:|--:|--:|--:|---|")
+    if rows:
+        print("| Input | pgen | Peer | Times faster | pgen memory | Peer memory | Share | Output |")
+        print("|---|--:|--:|--:|--:|--:|--:|---|")
     for row in rows:
         print(measure(row), flush=True)
+    if "commands" in (names or known):
+        print("\n| Command | Small | | Large | |\n|---|--:|--:|--:|--:|")
+        for command in COMMANDS:
+            print(measure_command(command), flush=True)
 
 
 main()

@@ -1,5 +1,8 @@
 #include "cli/inputs.h"
 
+#include <unistd.h>
+
+#include "base/nearest_word.h"
 #include "cli/make_memory.h"
 #include "profile/count/fleet_file.h"
 
@@ -15,7 +18,7 @@ struct error *inputs_unrecognized(const struct input_file *file)
                   {"BZh", "bzip2"}};
     if (file->bytes.size == 0)
         return error_hint(error_new(file->path, "is empty"),
-                          "if perf wrote it, record again, and look at what perf prints");
+                          "if perf wrote it, record again, and look at what perf prints; most virtual machines refuse -b");
     for (size_t i = 0; i < COUNT_OF(packed); i++)
         if (input_file_starts_with(file, packed[i].magic))
             return error_hint(error_new(file->path, "is compressed with %s", packed[i].tool),
@@ -71,11 +74,27 @@ static struct error *add_program(struct inputs *inputs, struct input_file *file,
     return NULL;
 }
 
+/* For an operand that names no file. */
+static struct error *guess_meaning(struct error *error, const char *word)
+{
+    static const char *const others[] = {"--help", "--version"};
+    struct nearest_word nearest = {.given = word};
+    for (enum command command = COMMAND_SHOW; command < COMMAND_COUNT; command++)
+        nearest_word_consider(&nearest, command_names[command]);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        nearest_word_consider(&nearest, others[i]);
+    if (nearest.word)
+        return error_hint(error, "did you mean `pgen %s`? A command comes before the files", nearest.word);
+    return strpbrk(word, "/.") ? error : error_hint(error, "a program needs its path: \"$(command -v %s)\"", text_shell_word(word).text);
+}
+
 static struct error *add_operand(struct inputs *inputs, const char *path, const struct options *options,
                                  struct workers *workers)
 {
     CLEANUP(input_file_close) struct input_file file;
-    TRY(input_file_open(&file, path));
+    struct error *error = input_file_open(&file, path);
+    if (error)
+        return access(path, F_OK) == 0 ? error : guess_meaning(error, path);
     inputs_remember(inputs, &file);
     if (image_recognizes(&file))
         return add_program(inputs, &file, options, workers);

@@ -150,6 +150,8 @@ static struct error *check(const struct options *options, const char *stray)
                          strcmp(stray, "json") == 0 ? " or `pgen show`" : "");
     if (stray)
         return error_new(NULL, "%s takes no --%s", command_names[options->command], stray);
+    if (options->page && (options->json || options->output) && strcmp(options->page, options->output ?: "-") == 0)
+        return error_new(NULL, "--html needs a file of its own");
     const struct llvm_settings *llvm = &options->llvm;
     if (MAX(llvm->hot_cutoff, llvm->cold_cutoff) > 999999 || options->density.cutoff > 1000000)
         return error_new(NULL, "a cutoff is in millionths: at most 999999 for the summary, and 1000000 for density");

@@ -28,6 +28,8 @@ static struct error *open_subject(struct subject *subject, const struct options 
 {
     struct intake *intake = &subject->intake;
     TRY(intake_open(intake, options));
+    TRY(destination_check(options->output ?: "-", "-o", &intake->inputs));
+    TRY(destination_check(options->page ?: "-", "--html", &intake->inputs));
     if (intake->inputs.memory_files.count > 0)
         return error_hint(error_new(intake->inputs.memory_files.items->path, "is a MemProf profile, not a recording"),
                           "`pgen show` lists it");
@@ -41,8 +43,6 @@ static struct error *open_subject(struct subject *subject, const struct options 
     struct program *program = intake->inputs.programs.items[0];
     study_begin(&subject->study, program, &subject->choice.counts, &options->llvm);
     study_follow_blocks(&subject->study);
-    TRY(destination_check(options->output ?: "-", "-o", &intake->inputs));
-    TRY(destination_check(options->page ?: "-", "--html", &intake->inputs));
     return study_check_profile(&subject->study, NULL);
 }
 

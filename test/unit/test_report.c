@@ -96,7 +96,7 @@ TEST(recordings_are_compared_by_what_ran)
     const char *out = run("pgen report a.data toy --against skipping.data").out;
     assert_contains(out, "57.9% similar");
     assert_contains(out, "  15.8%    0.0%   +15.8  leaf\n");
-    assert_refused("report a.data toy --against longer.data --html longer.data", "is an input", "another name");
+    assert_refused("report a.data toy --against longer.data --html longer.data", "is a recording", "not be overwritten");
     assert_refused("report a.data toy -o toy", "is an input", "another name");
 }
 
@@ -180,4 +180,14 @@ TEST(a_mistyped_option_suggests_the_nearest)
     assert_lacks(run("pgen --zebra a b").err, "did you mean");
     assert_contains(run("pgen --html x a b").err, "--html goes with `pgen report`");
     assert_contains(run("pgen report --format=gcc a b").err, "report takes no --format");
+}
+
+TEST(slips_on_the_command_line_are_explained)
+{
+    store_laps("a.data", 1);
+    store_laps("b.data", 1);
+    assert_refused("reprot a.data toy", "reprot: cannot open", "did you mean `pgen report`?");
+    assert_refused("help", "help: cannot open", "did you mean `pgen --help`?");
+    assert_refused("a.data python3", "python3: cannot open", "$(command -v python3)");
+    assert_refused("report --html a.data b.data toy", "a.data: is a recording", "--html takes the name");
 }
