@@ -38,7 +38,12 @@ ALWAYS_INLINE bool table_key_is_zero(const void *key, size_t key_size)
 /* Seeded with the size: else copying a table into a smaller one, slot by slot, would pile its keys up in one place. */
 ALWAYS_INLINE size_t table_hash(const struct table *table, const void *key, size_t key_size)
 {
-    return XXH3_64bits_withSeed(key, key_size, table->mask);
+    if (key_size > 16)
+        return XXH3_64bits_withSeed(key, key_size, table->mask);
+    /* XXH3's mixing step is enough for two words, and takes a third of the instructions of the whole. */
+    uint64_t words[2] = {0};
+    memcpy(words, key, key_size);
+    return XXH3_mul128_fold64(words[0] ^ XXH_PRIME64_1, words[1] ^ XXH_PRIME64_2 * table->mask);
 }
 
 /* Starts loading the slot where a key with this hash belongs, so that the cache misses of many keys overlap. */

@@ -15,6 +15,13 @@ struct mnemonic_rule {
     const char *operand; /* if not NULL, the operands must contain it */
 };
 
+/* An instruction without its constants. A program has few shapes, and each need be decoded only once. */
+struct shape {
+    uint64_t key; /* 0 if it has none */
+    uint8_t length;
+    uint64_t target; /* what that would be, if it is a direct branch */
+};
+
 struct architecture {
     cs_arch capstone_architecture;
     cs_mode capstone_mode;
@@ -23,6 +30,7 @@ struct architecture {
     struct instruction (*read_encoding)(struct cursor bytes, uint64_t address);
     /* Looks back from the indirect jump that is the last of `steps`, whose bytes start at `bytes`. */
     struct jump_source (*trace_jump)(const struct step *steps, size_t count, const uint8_t *bytes);
+    struct shape (*read_shape)(struct cursor bytes, uint64_t address); /* may be NULL */
 };
 
 /* How many instructions before its jump a table is looked for. Its address may be loaded ahead of a large loop. */

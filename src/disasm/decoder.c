@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <elf.h>
 
-#include "base/vector.h"
+#include "base/table.h"
 #include "disasm/architecture.h"
 
 static const struct {
@@ -19,6 +19,13 @@ struct decoder {
     const struct architecture *architecture;
     csh handle;
     cs_insn *decoded;
+    struct table shapes;
+};
+
+struct shape_slot {
+    uint64_t key;
+    enum instruction_kind kind;
+    uint8_t traits;
 };
 
 struct decoder *decoder_new(uint16_t machine)
@@ -30,7 +37,7 @@ struct decoder *decoder_new(uint16_t machine)
             cs_open(architecture->capstone_architecture, architecture->capstone_mode, &handle) != CS_ERR_OK)
             continue;
         struct decoder *decoder = memory_zeroed(1, sizeof *decoder);
-        *decoder = (struct decoder){architecture, handle, cs_malloc(handle)};
+        *decoder = (struct decoder){architecture, handle, .decoded = cs_malloc(handle)};
         if (!decoder->decoded)
             memory_exhausted();
         return decoder;
@@ -69,7 +76,7 @@ static bool read_target(const char *operands, uint64_t *target)
     return isdigit((unsigned char)*number) && !*end;
 }
 
-struct instruction decoder_decode(struct decoder *decoder, struct bytes bytes, uint64_t address)
+static struct instruction decode_anew(struct decoder *decoder, struct bytes bytes, uint64_t address)
 {
     struct bytes rest = bytes;
     uint64_t next = address;
@@ -87,6 +94,23 @@ struct instruction decoder_decode(struct decoder *decoder, struct bytes bytes, u
         instruction.kind = rule->kind == INSTRUCTION_CALL ? INSTRUCTION_INDIRECT_CALL : INSTRUCTION_INDIRECT_JUMP;
         instruction.target = 0;
     }
+    return instruction;
+}
+
+/* capstone takes ten times as long as a look-up. A shape is remembered only if capstone bears it out. */
+struct instruction decoder_decode(struct decoder *decoder, struct bytes bytes, uint64_t address)
+{
+    const struct architecture *architecture = decoder->architecture;
+    struct shape shape = architecture->read_shape ? architecture->read_shape(cursor_over(bytes), address) : (struct shape){0};
+    const struct shape_slot *known = table_find(&decoder->shapes, struct shape_slot, shape.key);
+    if (known)
+        return (struct instruction){shape.length, known->traits, known->kind,
+                                    instruction_is_direct(known->kind) ? shape.target : 0};
+    struct instruction instruction = decode_anew(decoder, bytes, address);
+    if (shape.key && instruction.length == shape.length &&
+        (!instruction_is_direct(instruction.kind) || instruction.target == shape.target))
+        *table_slot(&decoder->shapes, struct shape_slot, shape.key) =
+            (struct shape_slot){shape.key, instruction.kind, instruction.traits};
     return instruction;
 }
 
@@ -113,6 +137,7 @@ void decoder_free(struct decoder *decoder)
     if (!decoder)
         return;
     cs_free(decoder->decoded, 1);
+    table_free(&decoder->shapes);
     cs_close(&decoder->handle);
     free(decoder);
 }

@@ -84,11 +84,12 @@ struct opcode {
 
 static uint8_t read_prefixes(struct cursor *bytes, struct opcode *opcode)
 {
-    static const uint8_t prefixes[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf0, 0xf2, 0xf3};
+    static const bool is_prefix[256] = {[0x26] = true, [0x2e] = true, [0x36] = true, [0x3e] = true, [0x64] = true, [0x65] = true,
+    [0x66] = true, [0x67] = true, [0xf0] = true, [0xf2] = true, [0xf3] = true};
     for (;;) {
         uint8_t byte = cursor_u8(bytes);
         bool is_rex = (byte & 0xf0) == 0x40;
-        if (!is_rex && !memchr(prefixes, byte, sizeof prefixes))
+        if (!is_rex && !is_prefix[byte])
             return byte;
         opcode->rex = is_rex ? byte : 0;
         opcode->is_64_bit = opcode->rex & 8;
@@ -206,21 +207,52 @@ static enum instruction_kind kind_of(struct opcode opcode, unsigned operation)
     return opcode.has_rex2 && opcode.byte == 0xa1 ? INSTRUCTION_JUMP : INSTRUCTION_PLAIN;
 }
 
-static struct instruction read_encoding(struct cursor bytes, uint64_t address)
+static bool has_modrm(char operands)
 {
-    (void)address;
+    return operands == 'm' || operands == 't' || (operands >= 'A' && operands <= 'Z');
+}
+
+struct outline {
+    struct opcode opcode;
+    unsigned operation;
+    uint8_t length;      /* 0 if the bytes are no instruction */
+    uint8_t head_length; /* up to the ModRM byte, with it */
+    struct cursor immediate;
+};
+
+static inline struct outline read_outline(struct cursor bytes)
+{
     const uint8_t *start = bytes.at;
     if (cursor_left(&bytes) > LONGEST_INSTRUCTION)
         bytes.end = start + LONGEST_INSTRUCTION;
-    struct opcode opcode = read_opcode(&bytes);
-    char operands = operands_of(opcode);
-    unsigned operation = strchr("mBDZtT", operands) ? read_modrm(&bytes, 0).operation : 0;
-    struct cursor immediate = cursor_take(&bytes, immediate_size(opcode, operands, operation));
-    if (bytes.failed || operands == 'x')
-        return (struct instruction){0};
-    enum instruction_kind kind = kind_of(opcode, operation);
-    return (struct instruction){(uint8_t)(bytes.at - start), 0, kind,
-                                kind == INSTRUCTION_JUMP ? cursor_u64(&immediate) : 0};
+    struct outline outline = {.opcode = read_opcode(&bytes)};
+    char operands = operands_of(outline.opcode);
+    outline.head_length = (uint8_t)(bytes.at - start + has_modrm(operands));
+    outline.operation = has_modrm(operands) ? read_modrm(&bytes, 0).operation : 0;
+    outline.immediate = cursor_take(&bytes, immediate_size(outline.opcode, operands, outline.operation));
+    outline.length = bytes.failed || operands == 'x' ? 0 : (uint8_t)(bytes.at - start);
+    return outline;
+}
+
+static struct instruction read_encoding(struct cursor bytes, uint64_t address)
+{
+    (void)address;
+    struct outline outline = read_outline(bytes);
+    enum instruction_kind kind = outline.length > 0 ? kind_of(outline.opcode, outline.operation) : INSTRUCTION_PLAIN;
+    return (struct instruction){outline.length, 0, kind, kind == INSTRUCTION_JUMP ? cursor_u64(&outline.immediate) : 0};
+}
+
+/* The key is the head, with its length in the top byte. A branch's distance is 1 or 4 bytes. */
+static struct shape read_shape(struct cursor bytes, uint64_t address)
+{
+    struct outline outline = read_outline(bytes);
+    if (outline.length == 0 || outline.head_length >= sizeof(uint64_t) || cursor_left(&bytes) < sizeof(uint64_t))
+        return (struct shape){0};
+    uint64_t head = cursor_u64(&bytes) & ((UINT64_C(1) << 8 * outline.head_length) - 1);
+    int64_t distance = cursor_left(&outline.immediate) == 1 ? (int8_t)cursor_u8(&outline.immediate)
+                                                            : (int32_t)cursor_u32(&outline.immediate);
+    return (struct shape){head | (uint64_t)outline.head_length << 56, outline.length,
+                          address + outline.length + (uint64_t)distance};
 }
 
 enum { ADD_TO = 0x01, ADD_FROM = 0x03, COMPARE_EAX = 0x3d, COMPARE_AL = 0x3c, MOVSXD = 0x63, MOV = 0x8b, LEA = 0x8d };
@@ -247,7 +279,7 @@ static struct form take_last(struct run_up *run_up)
                                   run_up->bytes + (step->address - run_up->steps->address), step->instruction.length})};
     struct opcode opcode = read_opcode(&form.immediate);
     form.opcode = opcode.map == MAP_ONE_BYTE && !opcode.has_rex2 ? opcode.byte : 0;
-    if (form.opcode && strchr("mBDZtT", one_byte_map[form.opcode]))
+    if (form.opcode && has_modrm(one_byte_map[form.opcode]))
         form.modrm = read_modrm(&form.immediate, opcode.rex);
     return form;
 }
@@ -340,5 +372,5 @@ static struct jump_source trace_nothing(const struct step *steps, size_t count, 
     return (struct jump_source){0};
 }
 
-const struct architecture architecture_x86_64 = {CS_ARCH_X86, CS_MODE_64, rules, read_encoding, trace_jump};
-const struct architecture architecture_i386 = {CS_ARCH_X86, CS_MODE_32, rules, read_encoding, trace_nothing};
+const struct architecture architecture_x86_64 = {CS_ARCH_X86, CS_MODE_64, rules, read_encoding, trace_jump, read_shape};
+const struct architecture architecture_i386 = {CS_ARCH_X86, CS_MODE_32, rules, read_encoding, trace_nothing, NULL};
