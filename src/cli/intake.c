@@ -23,6 +23,14 @@ static struct error *add_counts_file(struct intake *intake, const struct input_f
     return counts_file_read(&intake->from_files, file, inputs->programs.items[0], options->base);
 }
 
+static struct error *add_recording(struct intake *intake, struct recording *recording)
+{
+    vector_each (stream, &recording->streams)
+        inputs_remember(&intake->inputs, &stream->file);
+    TRY(choice_check_trace(recording, intake->options->event));
+    return census_add(&intake->census, recording, &intake->workers);
+}
+
 static struct error *count_recording(struct intake *intake, size_t index)
 {
     CLEANUP(input_file_close) struct input_file file;
@@ -34,11 +42,11 @@ static struct error *count_recording(struct intake *intake, size_t index)
     if (counts_file_recognizes(&file))
         return add_counts_file(intake, &file);
     CLEANUP(recording_close) struct recording recording;
-    TRY(recording_open(&recording, &file, &intake->workers));
-    vector_each (stream, &recording.streams)
-        inputs_remember(&intake->inputs, &stream->file);
-    TRY(choice_check_trace(&recording, intake->options->event));
-    return census_add(&intake->census, &recording, &intake->workers);
+    struct error *error = recording_open(&recording, &file, &intake->workers, MAY_PRESUME) ?: add_recording(intake, &recording);
+    if (!error || !recording_is_presumed(&recording))
+        return error;
+    error_free(error);
+    return recording_reopen(&recording, &intake->workers) ?: add_recording(intake, &recording);
 }
 
 struct error *intake_count(struct intake *intake, struct tally_wants wants)

@@ -28,7 +28,7 @@ static struct error *describe(struct buffer *out, const struct options *options)
     CLEANUP(progress_stop) struct progress progress;
     progress_start(&progress, &workers, options->quiet);
     CLEANUP(recording_close) struct recording recording;
-    TRY(recording_open(&recording, &file, &workers));
+    TRY(recording_open(&recording, &file, &workers, SURVEYS_ALL));
     CLEANUP(inventory_free) struct inventory inventory;
     TRY(inventory_take(&inventory, &recording, &options->pids, &workers));
     (options->json ? show_recording_json : show_recording_text)(out, &inventory);

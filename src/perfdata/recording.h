@@ -1,6 +1,6 @@
 /* A perf.data recording: everything in it but the samples, which sample.h then reads in place.
  *
- * A sample can precede, in the file, the mapping that it depends on. So opening makes one quick pass over the record
+ * A sample can precede, in the file, the mapping that it depends on. So opening makes a quick pass over the record
  * headers, and builds each process's address space as a function of time. Samples can then be read in any order.
  */
 #pragma once
@@ -81,7 +81,15 @@ struct recording {
     struct table stated_build_ids; /* by the number of a path in `strings` */
 };
 
+enum haste { SURVEYS_ALL, MAY_PRESUME };
+
 bool recording_recognizes(const struct input_file *file);
 /* Takes over `file`, which is a perf.data file or folder, or text. Close the recording even if this fails. */
-MUST_USE struct error *recording_open(struct recording *recording, struct input_file *file, struct workers *workers);
+MUST_USE struct error *recording_open(struct recording *recording, struct input_file *file, struct workers *workers,
+                                      enum haste haste);
+/* Whether only its start was surveyed. What a scan finds is then to be confirmed, and any error is no more than a
+ * reason to reopen it. */
+bool recording_is_presumed(const struct recording *recording);
+MUST_USE struct error *recording_confirm(struct recording *recording);
+MUST_USE struct error *recording_reopen(struct recording *recording, struct workers *workers);
 void recording_close(struct recording *recording);

@@ -24,10 +24,11 @@ static const uint8_t *convert_branches(struct cursor entries, struct buffer *spa
 
 bool sample_parse(struct sample *sample, const struct events *events, const struct record *record, struct buffer *space)
 {
-    const struct event *event = events_of_sample(events, record->body);
+    /* Field by field: a wider load of what was just stored would stall the CPU. */
+    struct cursor body = {record->body.at, record->body.end, record->body.big_endian, false};
+    const struct event *event = events->count == 1 ? events->items : events_of_sample(events, record->body);
     if (!event)
         return false;
-    struct cursor body = record->body;
     uint64_t fields = event->fields;
     sample->event = event;
     sample->repeats = 1;

@@ -2,6 +2,7 @@
 
 #include "perfdata/inflate.h"
 #include "perfdata/script.h"
+#include "perfdata/survey.h"
 
 /* Inflating is serial, and a few threads can count all that it yields. */
 enum { READERS_PER_INFLATER = 4 };
@@ -15,9 +16,12 @@ void scan_begin(struct scan *scan, const struct recording *recording, struct wor
     }
     for (size_t i = 0, inflaters = scan->parts.count; i < inflaters * (READERS_PER_INFLATER - 1); i++)
         vector_push(&scan->parts, scan->parts.items[i]);
-    vector_each (stream, &recording->streams)
+    vector_each (stream, &recording->streams) {
         for (size_t i = 0; !stream->is_compressed && i < stream->batches.count; i++)
             vector_push(&scan->parts, (struct scan_part){.stream = stream, .batch = stream->batches.items[i]});
+        vector_each (chunk, &stream->presumed)
+            vector_push(&scan->parts, (struct scan_part){stream, .batch.records = chunk->span, .chunk = chunk});
+    }
 }
 
 void scan_end(struct scan *scan)
@@ -34,10 +38,12 @@ void scan_end(struct scan *scan)
 struct sample_reader scan_open_part(struct scan *scan, size_t index)
 {
     const struct scan_part *part = &scan->parts.items[index];
-    if (part->inflater)
+    if (part->inflater || scan->is_in_vain)
         return (struct sample_reader){.scan = scan, .part = part, .batch.records = cursor_over((struct bytes){0})};
-    input_file_prefetch(cursor_rest(part->batch.records));
-    return (struct sample_reader){.scan = scan, .part = part, .batch = part->batch};
+    if (!part->chunk)
+        input_file_prefetch(cursor_rest(part->batch.records));
+    return (struct sample_reader){scan, part, part->chunk ? survey_begin_chunk(part->stream, part->chunk) : part->batch,
+                                  .limit = part->batch.records.end};
 }
 
 static bool refill(struct sample_reader *reader)
@@ -45,6 +51,7 @@ static bool refill(struct sample_reader *reader)
     if (!reader->part->inflater)
         return false;
     reader->error = inflater_next(reader->part->inflater, &reader->inflated, &reader->batch);
+    reader->limit = reader->batch.records.end;
     return !reader->error && cursor_left(&reader->batch.records) > 0;
 }
 
@@ -67,12 +74,19 @@ bool scan_next_sample(struct sample_reader *reader, struct sample *sample)
         return next_in_text(reader, sample);
     struct batch *batch = &reader->batch;
     do {
-        const uint8_t *start = batch->records.at;
-        for (struct record record; record_next(&batch->records, &record); start = batch->records.at) {
+        while (cursor_left(&batch->records) > 0 && batch->records.at < reader->limit) {
+            const uint8_t *start = batch->records.at;
+            struct record record;
+            if (!record_next(&batch->records, &record))
+                break;
             uint64_t position = batch->position;
             batch->position += (uint64_t)(batch->records.at - start);
-            if (record.type != RECORD_SAMPLE)
+            if (record.type != RECORD_SAMPLE) {
+                if (reader->part->chunk && !survey_note(&reader->part->chunk->findings, &record, position))
+                    reader->scan->is_in_vain = true;
                 continue;
+            }
+            reader->samples++;
             sample->pid = recording->first_pid;
             if (sample_parse(sample, &recording->events, &record, &reader->converted)) {
                 sample->time = recording->has_times ? sample->time : position;
@@ -87,6 +101,10 @@ bool scan_next_sample(struct sample_reader *reader, struct sample *sample)
 struct error *scan_close_part(struct sample_reader *reader)
 {
     const struct scan_part *part = reader->part;
+    if (part->chunk) {
+        part->chunk->end = reader->batch.records.at;
+        part->chunk->findings.samples = reader->samples;
+    }
     if (!part->inflater) {
         input_file_release(&part->stream->file, cursor_rest(part->batch.records));
         reader->scan->workers->bytes_read += cursor_left(&part->batch.records);

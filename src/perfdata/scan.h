@@ -14,6 +14,7 @@
 struct scan_part {
     const struct stream *stream;
     struct batch batch;        /* of a plain stream */
+    struct chunk *chunk;       /* of its presumed rest */
     struct inflater *inflater; /* of a compressed one, which all its parts drain together */
 };
 
@@ -22,12 +23,15 @@ struct scan {
     struct workers *workers;
     VECTOR(struct scan_part) parts;
     _Atomic uint64_t damaged_samples;
+    atomic_bool is_in_vain; /* a chunk was not as presumed */
 };
 
 struct sample_reader {
     struct scan *scan;
     const struct scan_part *part;
     struct batch batch;
+    const uint8_t *limit; /* of where its records start */
+    uint64_t samples;
     struct buffer inflated, converted;
     struct error *error;
 };

@@ -17,6 +17,13 @@ enum {
     FORK_IS_MADE_UP = 1 << 13,
 };
 
+/* The first two fields are a pid and its parent's in a FORK, and a pid and a thread in a COMM. */
+bool sideband_is_about_a_thread(const struct record *record)
+{
+    bool are_equal = cursor_u32_at(record->body, 0) == cursor_u32_at(record->body, 4);
+    return record->type == RECORD_FORK ? are_equal : record->type == RECORD_COMM && !(record->misc & COMM_IS_EXEC) && !are_equal;
+}
+
 static bool next_kept(const struct recording *recording, struct cursor *kept, struct record *record, uint64_t *position)
 {
     kept->big_endian = false;
@@ -97,22 +104,23 @@ static struct change read_mapping(struct recording *recording, const struct reco
 static struct change read_command(struct recording *recording, const struct record *record)
 {
     struct cursor body = record->body;
-    uint32_t pid = cursor_u32(&body), thread = cursor_u32(&body);
+    uint32_t pid = cursor_u32(&body);
+    cursor_skip(&body, 4);
     const char *command = cursor_string(&body);
     bool is_exec = record->misc & COMM_IS_EXEC;
-    if (body.failed || (!is_exec && thread != pid))
+    if (body.failed)
         return (struct change){0};
     return (struct change){.kind = is_exec ? CHANGE_EXEC : CHANGE_RENAME,
                            .pid = pid,
                            .command = names_intern(&recording->strings, command, strlen(command))};
 }
 
-/* A new thread shares its process's mappings, and perf lists those of a process that was already running. */
+/* perf lists the mappings of a process that was already running. */
 static struct change read_fork(const struct record *record)
 {
     struct cursor body = record->body;
     uint32_t pid = cursor_u32(&body), parent = cursor_u32(&body);
-    if (body.failed || pid == parent || (record->misc & FORK_IS_MADE_UP))
+    if (body.failed || (record->misc & FORK_IS_MADE_UP))
         return (struct change){0};
     return (struct change){.kind = CHANGE_FORK, .pid = pid, .parent = parent};
 }

@@ -6,3 +6,5 @@
 
 /* Reads what the survey set aside into the recording's events, objects and changes. */
 MUST_USE struct error *sideband_read(struct recording *recording, const struct buffer *sideband);
+/* Whether it starts or names a thread, which changes nothing about its process. */
+bool sideband_is_about_a_thread(const struct record *record);

@@ -3,30 +3,25 @@
 #include "perfdata/survey.h"
 
 #include "perfdata/inflate.h"
+#include "perfdata/sideband.h"
 
-enum { CHUNK_SIZE = 2 << 20, HEADERS_FOR_A_GUESS = 6 };
-
-struct findings {
-    struct buffer sideband;
-    uint64_t samples, lost_records, lost_samples, throttles;
-    bool has_compressed, has_trace;
-};
-
-struct chunk {
-    struct cursor span;         /* records that start in here belong to the chunk */
-    const uint8_t *first, *end; /* of those records */
-    struct findings findings;
-};
+enum { CHUNK_SIZE = 2 << 20, HEADERS_FOR_A_GUESS = 6, OPENING_CHUNKS = 2 };
 
 struct survey {
     const struct stream *stream;
     struct workers *workers;
-    VECTOR(struct chunk) chunks;
+    struct chunks chunks;
+    size_t first; /* of those that are being walked */
 };
 
-static void note_record(struct findings *findings, const struct record *record, uint64_t position)
+static bool is_quiet(const struct findings *findings)
 {
-    switch (record->type) {
+    return findings->sideband.count == 0 && !findings->has_compressed && !findings->has_trace;
+}
+
+bool survey_note(struct findings *findings, const struct record *record, uint64_t position)
+{
+    switch (sideband_is_about_a_thread(record) ? 0 : record->type) {
     case RECORD_LOST: findings->lost_records += cursor_u64_at(record->body, 8); break;
     case RECORD_LOST_SAMPLES: findings->lost_samples += cursor_u64_at(record->body, 0); break;
     case RECORD_THROTTLE: findings->throttles++; break;
@@ -50,6 +45,7 @@ static void note_record(struct findings *findings, const struct record *record, 
         break;
     default: break;
     }
+    return is_quiet(findings);
 }
 
 /* Walks the records that start before `limit`, and returns where it stopped. */
@@ -69,7 +65,7 @@ static const uint8_t *walk(struct batch batch, const uint8_t *limit, struct find
         if (record.type == RECORD_SAMPLE)
             findings->samples++;
         else
-            note_record(findings, &record, position);
+            survey_note(findings, &record, position);
     }
     return batch.records.at;
 }
@@ -99,17 +95,25 @@ static bool looks_like_records(struct cursor records)
     return true;
 }
 
+struct batch survey_begin_chunk(const struct stream *stream, struct chunk *chunk)
+{
+    input_file_prefetch(cursor_rest(chunk->span));
+    /* The kernel's records are whole words. Between words, too much looks like a header. */
+    size_t skipped = (size_t)(stream->records.at - chunk->span.at) % 8, size = cursor_left(&chunk->span);
+    while (chunk->span.at > stream->records.at && skipped < MIN(size, RECORD_MAX_SIZE) &&
+           !looks_like_records(batch_from(stream, chunk->span.at + skipped).records))
+        skipped += 8;
+    chunk->first = chunk->span.at + MIN(skipped, size);
+    return batch_from(stream, chunk->first);
+}
+
 static void guess_and_walk(void *job, size_t index, unsigned worker)
 {
     (void)worker;
     struct survey *survey = job;
     const struct stream *stream = survey->stream;
-    struct chunk *chunk = &survey->chunks.items[index];
-    input_file_prefetch(cursor_rest(chunk->span));
-    size_t skipped = 0, most = index == 0 ? 0 : MIN(cursor_left(&chunk->span), RECORD_MAX_SIZE);
-    while (skipped < most && !looks_like_records(batch_from(stream, chunk->span.at + skipped).records))
-        skipped++;
-    walk_chunk(stream, chunk, chunk->span.at + skipped);
+    struct chunk *chunk = &survey->chunks.items[survey->first + index];
+    walk_chunk(stream, chunk, survey_begin_chunk(stream, chunk).records.at);
     input_file_release(&stream->file, cursor_rest(chunk->span));
     if (!chunk->findings.has_compressed) /* or the real work is still to come */
         survey->workers->bytes_read += cursor_left(&chunk->span);
@@ -156,6 +160,14 @@ static struct error *check_tail(struct recording *recording, const struct stream
     return NULL;
 }
 
+static void add_counts(struct recording *recording, const struct findings *findings)
+{
+    recording->sample_count += findings->samples;
+    recording->losses.records += findings->lost_records;
+    recording->losses.samples += findings->lost_samples;
+    recording->losses.throttles += findings->throttles;
+}
+
 static struct error *add_findings(struct recording *recording, struct findings *findings, struct buffer *sideband)
 {
     if (sideband->count + findings->sideband.count > MAX_SIDEBAND_SIZE)
@@ -166,10 +178,7 @@ static struct error *add_findings(struct recording *recording, struct findings *
                           "split it with `perf record --switch-output`, and give pgen all the parts");
     buffer_bytes(sideband, findings->sideband.items, findings->sideband.count);
     vector_free(&findings->sideband);
-    recording->sample_count += findings->samples;
-    recording->losses.records += findings->lost_records;
-    recording->losses.samples += findings->lost_samples;
-    recording->losses.throttles += findings->throttles;
+    add_counts(recording, findings);
     if (findings->has_trace)
         recording->raw_trace = TRACE_OTHER;
     *findings = (struct findings){0};
@@ -201,14 +210,44 @@ static void free_survey(struct survey *survey)
     vector_free(&survey->chunks);
 }
 
+/* Moves the chunks that need not be walked yet to the stream. */
+static void walk_or_presume(struct survey *survey, struct stream *stream, bool may_presume)
+{
+    struct chunks *chunks = &survey->chunks;
+    if (may_presume && chunks->count > OPENING_CHUNKS) {
+        parallel_each(survey->workers, OPENING_CHUNKS, guess_and_walk, survey);
+        survey->first = OPENING_CHUNKS;
+        const struct findings *last = &chunks->items[OPENING_CHUNKS - 1].findings;
+        if (is_quiet(last) && last->samples > 0 && !chunks->items->findings.has_compressed) {
+            vector_append(&stream->presumed, chunks->items + OPENING_CHUNKS, chunks->count - OPENING_CHUNKS);
+            chunks->count = OPENING_CHUNKS;
+            survey->workers->bytes_read += (uint64_t)(stream->records.end - stream->presumed.items->span.at);
+        }
+    }
+    parallel_each(survey->workers, chunks->count - survey->first, guess_and_walk, survey);
+}
+
+bool survey_confirm(struct recording *recording, const struct stream *stream)
+{
+    const uint8_t *next = stream->surveyed_end;
+    vector_each (chunk, &stream->presumed) {
+        if (chunk->first != next || !is_quiet(&chunk->findings))
+            return false;
+        next = chunk->end;
+        add_counts(recording, &chunk->findings);
+    }
+    return next == stream->records.end && !stream->is_compressed;
+}
+
 struct error *survey_stream(struct recording *recording, struct stream *stream, struct workers *workers,
-                            struct buffer *sideband)
+                            struct buffer *sideband, bool may_presume)
 {
     CLEANUP(free_survey) struct survey survey = {.stream = stream, .workers = workers};
     cut_into_chunks(&survey);
-    parallel_each(workers, survey.chunks.count, guess_and_walk, &survey);
-    const uint8_t *end = join_chunks(&survey, stream);
-    TRY(check_tail(recording, stream, batch_from(stream, end).records));
+    walk_or_presume(&survey, stream, may_presume);
+    stream->surveyed_end = join_chunks(&survey, stream);
+    if (stream->presumed.count == 0)
+        TRY(check_tail(recording, stream, batch_from(stream, stream->surveyed_end).records));
     if (stream->is_compressed)
         return survey_compressed(recording, stream, workers, sideband);
     vector_each (chunk, &survey.chunks)

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct workers workers = {.count = 1};
     struct input_file file = input_file_from_memory("input", (struct bytes){data, size});
     CLEANUP(recording_close) struct recording recording;
-    if (!succeeds(recording_open(&recording, &file, &workers)))
+    if (!succeeds(recording_open(&recording, &file, &workers, SURVEYS_ALL)))
         return 0;
     AUTO_VECTOR struct buffer text = {0};
     CLEANUP(inventory_free) struct inventory inventory;

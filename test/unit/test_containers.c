@@ -118,6 +118,31 @@ TEST(samples_that_hold_what_looks_like_records)
     assert_contains(outcome.err, "400 samples");
 }
 
+/* After a quiet start, the rest is presumed to hold only samples. */
+TEST(what_comes_late_in_a_long_recording_still_counts)
+{
+    enum { LAPS = 60000, MOVED = 1 << 24 };
+    static const uint64_t lost[] = {0, 7};
+    for (int has_mapping = 0; has_mapping < 2; has_mapping++) {
+        fixture_reset();
+        add_usual_start();
+        add_laps(LAPS, (struct given_sample){0});
+        add_thread(PID, PID + 1);
+        add_record(PERF_RECORD_LOST, COUNT_OF(lost), lost, 0);
+        if (has_mapping)
+            add_mapping((struct given_mapping){.start = CODE + MOVED});
+        add_laps(LAPS / 2, (struct given_sample){.code = has_mapping ? CODE + MOVED : CODE});
+        for (enum container container = PLAIN_FILE; container <= PIPE; container++) {
+            struct outcome outcome = convert_stored((struct storage){container});
+            assert_laps(outcome.out, 90000);
+            assert_contains(outcome.err, "90,000 samples");
+            assert_contains(outcome.err, "perf lost 7 records");
+        }
+    }
+    assert_string_equal(run("find a.data -size +8M").out, "a.data\n");
+    assert_laps(run("truncate -s -9 a.data && pgen a.data toy --format=text -o -").out, 89999);
+}
+
 TEST(a_killed_perf_loses_only_its_last_record)
 {
     add_ten_laps();

@@ -162,13 +162,14 @@ static void add_shortfall(struct census *census, const struct tally *tally)
         vector_push(&census->cut_short, keep(census, tally->recording->path));
 }
 
-struct error *census_add(struct census *census, const struct recording *recording, struct workers *workers)
+struct error *census_add(struct census *census, struct recording *recording, struct workers *workers)
 {
     CLEANUP(placement_free) struct placement placement;
     TRY(placement_build(&placement, &census->targets, recording));
     CLEANUP(tally_free) struct tally tally;
     struct tally_request request = {&census->targets, &placement, &census->pids, census->wants};
     TRY(tally_recording(&tally, recording, request, workers));
+    TRY(recording_confirm(recording));
     pool_tally(census, &tally, &placement);
     add_shortfall(census, &tally);
     return NULL;

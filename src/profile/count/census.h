@@ -40,7 +40,8 @@ struct census {
     struct names strings;
 };
 
-MUST_USE struct error *census_add(struct census *census, const struct recording *recording, struct workers *workers);
+/* If it fails, it has added nothing. */
+MUST_USE struct error *census_add(struct census *census, struct recording *recording, struct workers *workers);
 /* Adds what another run counted in one target, out of `samples` in all. */
 void census_import(struct census *census, const struct event *event, uint64_t samples, uint32_t target,
                    const struct counts *counts);

@@ -73,9 +73,7 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
     struct unwind_setting setting = {job->request.targets, job->tally->recording, worker};
     uint32_t position = view_position(view, sample->ip);
     if (position != OUTSIDE) {
-        struct hit_slot *hit = table_slot(&event->hits, struct hit_slot, position);
-        hit->count += sample->repeats;
-        hit->weight += weight;
+        table_prefetch(&event->hits, table_hash(&event->hits, &position, sizeof position), sizeof(struct hit_slot));
         if (cursor_left(&sample->callchain) > 0 && sample->event->branches != BRANCHES_ALL) {
             callchain_read(&own->chain, sample, job->tally->recording, sample->mode == MODE_KERNEL);
             count_caller(&event->callers, &own->chain, sample, view);
@@ -88,6 +86,11 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
         unwinder_add(&event->unwinder, &setting, notes, sample, view);
     else if (sample->event->branches >= BRANCHES_FILTERED)
         branch_stack_count(&event->traces, notes, sample, view);
+    if (position != OUTSIDE) {
+        struct hit_slot *hit = table_slot(&event->hits, struct hit_slot, position);
+        hit->count += sample->repeats;
+        hit->weight += weight;
+    }
 }
 
 static bool is_wanted(const struct u64_vector *pids, uint32_t pid)
