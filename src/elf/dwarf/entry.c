@@ -71,9 +71,9 @@ bool entry_read(struct entry *entry, struct unit *unit, const struct abbreviatio
     return !cursor->failed;
 }
 
-bool entry_read_at(struct entry *entry, struct entry_place place)
+bool entry_read_at(struct entry *entry, struct entry_place place, const struct abbreviations *table)
 {
-    const struct abbreviations *table = place.unit ? unit_abbreviations(place.unit) : NULL;
+    table = place.unit ? table ?: unit_abbreviations(place.unit) : NULL;
     if (!table)
         return false;
     struct cursor cursor = dwarf_file_cursor(place.unit->file, DEBUG_INFO, place.offset);

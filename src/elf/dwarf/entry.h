@@ -48,7 +48,8 @@ static inline __attribute__((always_inline)) void entry_skip(const struct unit *
 
 /* Reads the entry at `cursor`, from its code on. False if it is damaged, or only the end of a list of children. */
 bool entry_read(struct entry *entry, struct unit *unit, const struct abbreviations *table, struct cursor *cursor);
-bool entry_read_at(struct entry *entry, struct entry_place place);
+/* `table` is that of its unit, or NULL if that is not at hand. */
+bool entry_read_at(struct entry *entry, struct entry_place place, const struct abbreviations *table);
 
 static inline bool entry_has(const struct entry *entry, enum attribute attribute)
 {

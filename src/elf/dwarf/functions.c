@@ -46,11 +46,13 @@ static struct entry_place origin_of(const struct entry *entry)
     return entry_reference(entry, entry_has(entry, AT_ABSTRACT_ORIGIN) ? AT_ABSTRACT_ORIGIN : AT_SPECIFICATION);
 }
 
-static struct identity follow_origins(struct entry_place place)
+static struct identity follow_origins(const struct function_finder *finder, struct entry_place place)
 {
     struct identity identity = {0};
     struct entry entry;
-    for (int hop = 0; hop < MAX_REFERENCE_HOPS && entry_read_at(&entry, place); hop++) {
+    for (int hop = 0; hop < MAX_REFERENCE_HOPS; hop++) {
+        if (!entry_read_at(&entry, place, place.unit == finder->unit ? &finder->abbreviations : NULL))
+            break;
         inherit(&identity, own_identity(&entry));
         if (identity.linkage_name && identity.has_line)
             break;
@@ -64,7 +66,7 @@ static struct source_scope describe(struct function_finder *finder, const struct
     struct identity identity = own_identity(entry);
     struct origin_slot *origin = table_slot(&finder->origins, struct origin_slot, origin_of(entry));
     if (!origin->is_known) {
-        origin->identity = follow_origins(origin->key);
+        origin->identity = follow_origins(finder, origin->key);
         origin->is_known = true;
     }
     inherit(&identity, origin->identity);
@@ -190,8 +192,9 @@ struct error *functions_find(struct function_finder *finder, struct unit *unit)
     /* Entries can share a list, so a small damaged file could describe billions of ranges. */
     finder->ranges_left = RANGES_PER_BYTE * (unit->ranges.size + cursor_left(&unit->entries));
     table_clear(&finder->origins);
-    const struct abbreviations *table = unit_abbreviations(unit);
-    if (!table)
+    finder->unit = unit;
+    const struct abbreviations *table = &finder->abbreviations;
+    if (!unit_read_abbreviations(&finder->abbreviations, unit, 0))
         return unit_damaged(unit);
     struct cursor cursor = unit->entries;
     input_file_prefetch(cursor_rest(cursor));
@@ -220,6 +223,7 @@ void functions_free_finder(struct function_finder *finder)
 {
     vector_free(&finder->found);
     vector_free(&finder->scope_ranges);
+    abbreviations_free(&finder->abbreviations);
     table_free(&finder->origins);
     vector_free(&finder->ranges);
     vector_free(&finder->scopes);

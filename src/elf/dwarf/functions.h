@@ -23,6 +23,9 @@ struct function_finder {
     VECTOR(struct found_function) found;
     VECTOR(struct scope_range) scope_ranges;
 
+    /* The unit at hand. Its abbreviations are not kept, as those of all units together are large. */
+    const struct unit *unit;
+    struct abbreviations abbreviations;
     struct table origins; /* names and first lines that have been looked up */
     struct intervals ranges;
     VECTOR(struct source_scope) scopes;

@@ -153,7 +153,7 @@ static struct error *read_unit(void *job, size_t index, unsigned worker)
         found->function->files = files;
 
     /* With LTO the entries that have the lines may all be in other units. */
-    task->is_thin = !entries->is_assembly && !unit_abbreviations(entries)->has_declaration_lines;
+    task->is_thin = !entries->is_assembly && !reader->finder.abbreviations.has_declaration_lines;
     vector_each (found, &reader->finder.found) {
         task->is_thin &= found->function->scopes.items[0].declaration_line == 0;
         if (found->function->spans.count > 0)

@@ -104,6 +104,14 @@ static void find_tables(struct unit *unit, const struct entry *root)
         unit->ranges = section_from(unit->skeleton->file, DEBUG_RANGES, unit->skeleton->dwo_ranges_base);
 }
 
+bool unit_read_abbreviations(struct abbreviations *table, const struct unit *unit, uint64_t last_code)
+{
+    table->count = table->shapes.count = table->leaps.count = 0;
+    table->has_declaration_lines = false;
+    return abbreviations_read(table, dwarf_file_cursor(unit->file, DEBUG_ABBREV, unit->abbreviations_offset),
+                              unit->encoding, last_code);
+}
+
 static struct error *read_root(void *job, size_t index, unsigned worker)
 {
     (void)worker;
@@ -116,8 +124,7 @@ static struct error *read_root(void *job, size_t index, unsigned worker)
     CLEANUP(abbreviations_free) struct abbreviations table = {0};
     struct entry root;
     cursor = unit->entries;
-    if (!abbreviations_read(&table, dwarf_file_cursor(unit->file, DEBUG_ABBREV, unit->abbreviations_offset),
-                            unit->encoding, code) ||
+    if (!unit_read_abbreviations(&table, unit, code) ||
         !entry_read(&root, unit, &table, &cursor))
         return unit_damaged(unit);
     find_tables(unit, &root);
@@ -162,8 +169,7 @@ const struct abbreviations *unit_abbreviations(struct unit *unit)
     if (known)
         return known;
     struct abbreviations *table = memory_zeroed(1, sizeof *table);
-    if (abbreviations_read(table, dwarf_file_cursor(unit->file, DEBUG_ABBREV, unit->abbreviations_offset),
-                           unit->encoding, 0) &&
+    if (unit_read_abbreviations(table, unit, 0) &&
         atomic_compare_exchange_strong(&unit->abbreviations, &known, table))
         return table;
     free_abbreviations(table);

@@ -61,6 +61,8 @@ static inline struct cursor dwarf_file_cursor(const struct dwarf_file *file, enu
 
 /* Reads the length that opens a unit or a table, and splits off what it covers. */
 struct cursor dwarf_take_length(struct cursor *cursor, uint8_t *offset_size);
-/* NULL if they are damaged. */
+/* Replaces the contents of `table`, as far as `last_code` if that is not 0. False if they are damaged. */
+bool unit_read_abbreviations(struct abbreviations *table, const struct unit *unit, uint64_t last_code);
+/* A copy that stays with the unit, for any thread. NULL if they are damaged. */
 const struct abbreviations *unit_abbreviations(struct unit *unit);
 MUST_USE struct error *unit_damaged(const struct unit *unit);

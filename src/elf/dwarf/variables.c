@@ -21,7 +21,7 @@ static struct source_variable describe(const struct entry *entry, struct source_
 {
     struct entry origin;
     enum attribute link = entry_has(entry, AT_SPECIFICATION) ? AT_SPECIFICATION : AT_ABSTRACT_ORIGIN;
-    const struct entry *fallback = entry_read_at(&origin, entry_reference(entry, link)) ? &origin : entry;
+    const struct entry *fallback = entry_read_at(&origin, entry_reference(entry, link), NULL) ? &origin : entry;
     const struct entry *with_file = entry_has(entry, AT_DECL_FILE) ? entry : fallback;
     uint64_t file = entry_number(with_file, AT_DECL_FILE);
     bool is_known = entry_has(with_file, AT_DECL_FILE) && with_file->unit == entry->unit && file < files.count;
