@@ -54,7 +54,8 @@ static void *count(void *argument)
 int main(int argument_count, char **arguments)
 {
     int file = argument_count == 2 ? open(arguments[1], O_RDONLY) : -1;
-    const uint64_t *words = file < 0 ? MAP_FAILED : mmap(NULL, lseek(file, 0, SEEK_END), PROT_READ, MAP_PRIVATE, file, 0);
+    const uint64_t *words =
+        file < 0 ? MAP_FAILED : mmap(NULL, lseek(file, 0, SEEK_END), PROT_READ, MAP_PRIVATE, file, 0);
     cpu_set_t cpus;
     if (words == MAP_FAILED || sched_getaffinity(0, sizeof cpus, &cpus) != 0)
         return 1;

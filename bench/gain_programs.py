@@ -113,7 +113,13 @@ def record(program: Program, binary: Path, kind: str) -> Path:
         partial = recording.with_suffix(".part")
         if kind.startswith("timer"):
             loop = f"while ((SECONDS < {TIMER_SECONDS})); do {binary} {program.training}; done"
-            run(*f"perf record {kind.removeprefix('timer')} -q -N -e cpu-clock:u -F 20000 -o".split(), partial, "bash", "-c", loop)
+            run(
+                *f"perf record {kind.removeprefix('timer')} -q -N -e cpu-clock:u -F 20000 -o".split(),
+                partial,
+                "bash",
+                "-c",
+                loop,
+            )
         else:
             options = [f"out={partial}", f"branches={program.branch_period}"] + ["callchain=on"] * ("-g" in kind)
             run(HERE.parent / "test/simpmu/simpmu", *options, "--", binary, *program.training.split())

@@ -176,9 +176,9 @@ static void put_repeat(struct reader *reader)
 
 static void put_kind(struct reader *reader, int kind)
 {
-    static const char *const simple_types[26] = {"i8",  "bool", "char", "f64", "str",  "f32",  "",  "u8",  "isize",
-                                                 "usize", "",   "i32",  "u32", "i128", "u128", "_", "",    "",
-                                                 "i16", "u16",  "()",   "...", "",     "i64",  "u64", "!"};
+    static const char *const simple_types[26] = {"i8",    "bool", "char", "f64", "str",  "f32",  "",    "u8", "isize",
+                                                 "usize", "",     "i32",  "u32", "i128", "u128", "_",   "",   "",
+                                                 "i16",   "u16",  "()",   "...", "",     "i64",  "u64", "!"};
     switch (kind) {
     case 'A': put_item(reader, "[", "; "), put_constant(reader), buffer_byte(reader->out, ']'); break;
     case 'B': put_repeat(reader); break;

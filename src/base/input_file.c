@@ -45,7 +45,8 @@ static struct error *open_failure(const char *path)
         error_hint(error, "perf run as root keeps its file private; to make it yours: sudo chown \"$USER\" %s",
                    text_shell_word(path).text);
     if (is_missing && strcmp(text_base_name(path), "perf.data") == 0)
-        error_hint(error, "make it with `perf record -o perf.data`; without -o, perf writes to its output if that is a pipe");
+        error_hint(error,
+                   "make it with `perf record -o perf.data`; without -o, perf writes to its output if that is a pipe");
     return error;
 }
 

@@ -16,11 +16,13 @@ static bool names_folder(const struct options *options, const struct inputs *inp
 struct error *destination_check(const char *path, const char *option, const struct inputs *inputs)
 {
     if (inputs_include(inputs, path))
-        return error_hint(error_new(path, "is an input, and will not be overwritten"), "choose another name with %s", option);
+        return error_hint(error_new(path, "is an input, and will not be overwritten"), "choose another name with %s",
+                          option);
     CLEANUP(input_file_close) struct input_file old;
     if (input_file_try(&old, path) && (container_recognizes(&old) || image_recognizes(&old)))
-        return error_hint(error_new(path, "is a %s, and will not be overwritten", image_recognizes(&old) ? "binary" : "recording"),
-                          "%s takes the name of the file to write", option);
+        return error_hint(
+            error_new(path, "is a %s, and will not be overwritten", image_recognizes(&old) ? "binary" : "recording"),
+            "%s takes the name of the file to write", option);
     return NULL;
 }
 

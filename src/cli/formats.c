@@ -1,10 +1,5 @@
 #include "cli/formats.h"
 
-#include "cli/make_bolt.h"
-#include "cli/make_gcc.h"
-#include "cli/make_llvm.h"
-#include "cli/make_memory.h"
-
 const struct format formats[] = {
     {"extbinary", "prof", "for clang and rustc", FORMAT_HAS_CONTEXTS, make_llvm_extbinary},
     {"text", "prof", "the same, readable", FORMAT_HAS_CONTEXTS | FORMAT_IS_TEXT, make_llvm_text},

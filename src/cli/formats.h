@@ -1,4 +1,4 @@
-/* The formats that pgen writes. Each is a row in formats.c and a function that makes the file. */
+/* The formats that pgen writes. Each is a row in formats.c and a maker in one of the make_*.c. */
 #pragma once
 
 #include "base/buffer.h"
@@ -33,10 +33,14 @@ enum format_trait {
     FORMAT_HAS_MISPREDICTIONS = 16,
 };
 
+typedef struct error *format_maker(struct product *product, const struct order *order);
+format_maker make_llvm_extbinary, make_llvm_text, make_llvm_binary, make_gcc, make_bolt, make_bolt_preaggregated,
+    make_symbol_order, make_memprof, make_memprof_yaml, make_fleet_file, make_counts_file;
+
 struct format {
     const char *name, *extension, *help;
     unsigned traits;
-    struct error *(*make)(struct product *product, const struct order *order);
+    format_maker *make;
 };
 
 extern const struct format formats[];

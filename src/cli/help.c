@@ -21,20 +21,21 @@ static void print_options(FILE *out, size_t first, size_t end)
 
 void help_print(FILE *out, bool with_all_options)
 {
-    fputs("Usage: pgen [OPTIONS] RECORDING... BINARY...       write a profile for each binary\n"
-          "       pgen report [OPTIONS] RECORDING... BINARY   see the hot code, and whether the recording is enough\n"
-          "       pgen show [--json] FILE [BINARY]            list a recording or a MemProf profile\n"
-          "\n"
-          "Turns what `perf record` saw into a profile that makes the program faster:\n"
-          "\n"
-          "  clang -O2 -g -fdebug-info-for-profiling app.c -o app\n"
-          "  perf record -b ./app      # leave out -b if the CPU has no branch records\n"
-          "  pgen perf.data ./app\n"
-          "  clang -O2 -g -fdebug-info-for-profiling -flto=thin -fuse-ld=lld -fprofile-sample-use=app.prof app.c -o app\n"
-          "\n"
-          "Operands may come in any order; - is a recording on standard input.\n"
-          "\nOptions:\n",
-          out);
+    fputs(
+        "Usage: pgen [OPTIONS] RECORDING... BINARY...       write a profile for each binary\n"
+        "       pgen report [OPTIONS] RECORDING... BINARY   see the hot code, and whether the recording is enough\n"
+        "       pgen show [--json] FILE [BINARY]            list a recording or a MemProf profile\n"
+        "\n"
+        "Turns what `perf record` saw into a profile that makes the program faster:\n"
+        "\n"
+        "  clang -O2 -g -fdebug-info-for-profiling app.c -o app\n"
+        "  perf record -b ./app      # leave out -b if the CPU has no branch records\n"
+        "  pgen perf.data ./app\n"
+        "  clang -O2 -g -fdebug-info-for-profiling -flto=thin -fuse-ld=lld -fprofile-sample-use=app.prof app.c -o app\n"
+        "\n"
+        "Operands may come in any order; - is a recording on standard input.\n"
+        "\nOptions:\n",
+        out);
     print_options(out, 0, common_option_count);
     if (with_all_options) {
         fputs("\nllvm-profgen's options (defaults in brackets; turn a switch off with =0):\n", out);

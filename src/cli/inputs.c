@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/nearest_word.h"
-#include "cli/make_memory.h"
+#include "cli/memory_file.h"
 #include "profile/count/fleet_file.h"
 
 struct error *inputs_unrecognized(const struct input_file *file)
@@ -17,8 +17,9 @@ struct error *inputs_unrecognized(const struct input_file *file)
                    "xz"},
                   {"BZh", "bzip2"}};
     if (file->bytes.size == 0)
-        return error_hint(error_new(file->path, "is empty"),
-                          "if perf wrote it, record again, and look at what perf prints; most virtual machines refuse -b");
+        return error_hint(
+            error_new(file->path, "is empty"),
+            "if perf wrote it, record again, and look at what perf prints; most virtual machines refuse -b");
     for (size_t i = 0; i < COUNT_OF(packed); i++)
         if (input_file_starts_with(file, packed[i].magic))
             return error_hint(error_new(file->path, "is compressed with %s", packed[i].tool),
@@ -85,7 +86,9 @@ static struct error *guess_meaning(struct error *error, const char *word)
         nearest_word_consider(&nearest, others[i]);
     if (nearest.word)
         return error_hint(error, "did you mean `pgen %s`? A command comes before the files", nearest.word);
-    return strpbrk(word, "/.") ? error : error_hint(error, "a program needs its path: \"$(command -v %s)\"", text_shell_word(word).text);
+    return strpbrk(word, "/.")
+               ? error
+               : error_hint(error, "a program needs its path: \"$(command -v %s)\"", text_shell_word(word).text);
 }
 
 static struct error *add_operand(struct inputs *inputs, const char *path, const struct options *options,

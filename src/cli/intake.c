@@ -42,7 +42,8 @@ static struct error *count_recording(struct intake *intake, size_t index)
     if (counts_file_recognizes(&file))
         return add_counts_file(intake, &file);
     CLEANUP(recording_close) struct recording recording;
-    struct error *error = recording_open(&recording, &file, &intake->workers, MAY_PRESUME) ?: add_recording(intake, &recording);
+    struct error *error =
+        recording_open(&recording, &file, &intake->workers, MAY_PRESUME) ?: add_recording(intake, &recording);
     if (!error || !recording_is_presumed(&recording))
         return error;
     error_free(error);

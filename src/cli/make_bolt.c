@@ -1,11 +1,10 @@
-#include "cli/make_bolt.h"
-
+/* From counts to the profiles of machine code: BOLT's, and the linker's order of functions. */
 #include <elf.h>
 
 #include "cli/closing.h"
 #include "cli/messages.h"
-#include "profile/build/bolt_profile.h"
-#include "profile/build/symbol_order.h"
+#include "profile/build/machine/bolt_profile.h"
+#include "profile/build/machine/symbol_order.h"
 #include "profile/format/bolt.h"
 
 static struct error *check_symbols(const struct binary *binary, const struct image *image)

@@ -1,9 +1,8 @@
-#include "cli/make_gcc.h"
-
+/* From counts to a profile for GCC's -fauto-profile. */
 #include "cli/closing.h"
 #include "cli/messages.h"
 #include "profile/build/compiler.h"
-#include "profile/build/line_profile.h"
+#include "profile/build/source/line_profile.h"
 #include "profile/format/gcov.h"
 
 /* The first GCC to read each version, and to look at discriminators. Before that, a line's last record won. */

@@ -12,10 +12,10 @@
 #include "cli/progress.h"
 #include "elf/debug_file.h"
 #include "perfdata/event_name.h"
+#include "profile/build/report/details.h"
+#include "profile/build/report/overview.h"
 #include "profile/format/report_json.h"
 #include "profile/format/report_text.h"
-#include "profile/report/details.h"
-#include "profile/report/overview.h"
 
 /* A set of recordings of the binary, as far as its blocks. */
 struct subject {
@@ -74,8 +74,16 @@ static void add_advice(struct buffer *lines, const struct report *report, const 
     if (report->own_samples < report->samples / 2)
         message_add(lines, "only %s of the samples are in %s, and a profile speeds up no other binary",
                     text_percent(report->own_samples, report->samples).text, binary->name);
+    uint64_t unclaimed = report->own_samples;
+    vector_each (function, &report->functions)
+        unclaimed -= MIN(function->samples, unclaimed);
+    if (unclaimed > report->own_samples / 20)
+        message_add(lines, "%s of its samples are in no function that is listed%s",
+                    text_percent(unclaimed, report->own_samples).text,
+                    symbols_are_present(binary_symbol_image(binary)) ? ", such as the stubs in the PLT"
+                                                                     : "; give its symbols with --debug-binary");
     if (!report->has_branch_stacks && report->density < report->enough)
-        message_add(lines, "sample more often with `perf record -F 20000`, or add -b if the CPU has branch records");
+        message_add(lines, "branch stacks (`perf record -b`) give a far denser profile, if the CPU records them");
     if (!debug_file_has_dwarf(binary_debug_image(binary)) && !probes_are_present(binary))
         message_add(lines, "%s has no debug info, which a compiler's profile needs; build it with -g", binary->name);
 }

@@ -2,7 +2,7 @@
 
 #include "base/output_file.h"
 #include "cli/inputs.h"
-#include "cli/make_memory.h"
+#include "cli/memory_file.h"
 #include "cli/progress.h"
 #include "cli/show_recording.h"
 

@@ -136,5 +136,5 @@ static struct jump_source trace_jump(const struct step *steps, size_t count, con
     return table;
 }
 
-const struct architecture architecture_aarch64 = {CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, rules, read_encoding,
-                                                  trace_jump, NULL};
+const struct architecture architecture_aarch64 = {
+    CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, rules, read_encoding, trace_jump, NULL};

@@ -101,7 +101,8 @@ static struct instruction decode_anew(struct decoder *decoder, struct bytes byte
 struct instruction decoder_decode(struct decoder *decoder, struct bytes bytes, uint64_t address)
 {
     const struct architecture *architecture = decoder->architecture;
-    struct shape shape = architecture->read_shape ? architecture->read_shape(cursor_over(bytes), address) : (struct shape){0};
+    struct shape shape =
+        architecture->read_shape ? architecture->read_shape(cursor_over(bytes), address) : (struct shape){0};
     const struct shape_slot *known = table_find(&decoder->shapes, struct shape_slot, shape.key);
     if (known)
         return (struct instruction){shape.length, known->traits, known->kind,

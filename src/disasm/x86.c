@@ -84,8 +84,9 @@ struct opcode {
 
 static uint8_t read_prefixes(struct cursor *bytes, struct opcode *opcode)
 {
-    static const bool is_prefix[256] = {[0x26] = true, [0x2e] = true, [0x36] = true, [0x3e] = true, [0x64] = true, [0x65] = true,
-    [0x66] = true, [0x67] = true, [0xf0] = true, [0xf2] = true, [0xf3] = true};
+    static const bool is_prefix[256] = {[0x26] = true, [0x2e] = true, [0x36] = true, [0x3e] = true,
+                                        [0x64] = true, [0x65] = true, [0x66] = true, [0x67] = true,
+                                        [0xf0] = true, [0xf2] = true, [0xf3] = true};
     for (;;) {
         uint8_t byte = cursor_u8(bytes);
         bool is_rex = (byte & 0xf0) == 0x40;

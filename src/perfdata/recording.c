@@ -12,13 +12,15 @@ bool recording_recognizes(const struct input_file *file)
     return container_recognizes(file) || script_recognizes(file);
 }
 
-static struct error *read_binary(struct recording *recording, struct input_file *file, struct workers *workers, enum haste haste)
+static struct error *read_binary(struct recording *recording, struct input_file *file, struct workers *workers,
+                                 enum haste haste)
 {
     bool may_presume = haste == MAY_PRESUME && !S_ISDIR(file->status.st_mode);
     TRY(container_open(recording, file));
     AUTO_VECTOR struct buffer sideband = {0};
     vector_each (stream, &recording->streams)
-        TRY(survey_stream(recording, stream, workers, &sideband, may_presume && recording->streams.count == 1 && !recording->losses.is_cut_short));
+        TRY(survey_stream(recording, stream, workers, &sideband,
+                          may_presume && recording->streams.count == 1 && !recording->losses.is_cut_short));
     TRY(sideband_read(recording, &sideband));
     if (recording->is_from_perf_stat && recording->sample_count == 0)
         return error_hint(error_new(recording->path, "holds the totals of `perf stat record`, not samples"),
@@ -33,7 +35,8 @@ struct error *recording_open(struct recording *recording, struct input_file *fil
 {
     *recording = (struct recording){0};
     recording->path = names_intern(&recording->strings, file->path, strlen(file->path));
-    return container_recognizes(file) ? read_binary(recording, file, workers, haste) : script_open(recording, file, workers);
+    return container_recognizes(file) ? read_binary(recording, file, workers, haste)
+                                      : script_open(recording, file, workers);
 }
 
 bool recording_is_presumed(const struct recording *recording)

@@ -21,7 +21,8 @@ enum {
 bool sideband_is_about_a_thread(const struct record *record)
 {
     bool are_equal = cursor_u32_at(record->body, 0) == cursor_u32_at(record->body, 4);
-    return record->type == RECORD_FORK ? are_equal : record->type == RECORD_COMM && !(record->misc & COMM_IS_EXEC) && !are_equal;
+    return record->type == RECORD_FORK ? are_equal
+                                       : record->type == RECORD_COMM && !(record->misc & COMM_IS_EXEC) && !are_equal;
 }
 
 static bool next_kept(const struct recording *recording, struct cursor *kept, struct record *record, uint64_t *position)

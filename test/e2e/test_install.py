@@ -52,7 +52,13 @@ class Install(Case):
             self.assertTrue((self.folder / "usr/local/share" / name).is_file(), name)
         self.assertRegex(self.run_here("env usr/local/bin/pgen --version").stdout, "^pgen ")
 
-    @cases({"meson": ("Meson", "clang-22 -O2 -xir -c build/app.p/app.c.o -o app.o"), "cmake": ("CMake", ""), "cargo": ("Cargo", "cargo rustc --release -- --emit=obj")})
+    @cases(
+        {
+            "meson": ("Meson", "clang-22 -O2 -xir -c build/app.p/app.c.o -o app.o"),
+            "cmake": ("CMake", ""),
+            "cargo": ("Cargo", "cargo rustc --release -- --emit=obj"),
+        }
+    )
     def loop(self, heading, make_objects):
         need(heading.lower(), "perf", "clang-22")
         shutil.copytree(ROOT / "docs/examples", self.folder, dirs_exist_ok=True)

@@ -52,7 +52,9 @@ class Peer(Case):
 
     def test_clang_applies_the_profile(self):
         self.use(recorded(BUILDS["gnu_ld"]))
-        self.assertIn("clang -flto=thin -fuse-ld=lld -fprofile-sample-use=app.prof", self.run_here(f"{PGEN} app.data app").stderr)
+        self.assertIn(
+            "clang -flto=thin -fuse-ld=lld -fprofile-sample-use=app.prof", self.run_here(f"{PGEN} app.data app").stderr
+        )
         code = self.run_here(f"{CLANG} -g -fprofile-sample-use=app.prof -S -emit-llvm {PROGRAMS}/vectors.c -o -").stdout
         head = int(self.pgen().split("\nstep:")[1].split()[0].split(":")[1])
         node = re.search(r"@step\(.* !prof (!\d+) {", code)[1]

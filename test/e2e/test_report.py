@@ -3,7 +3,7 @@ import html
 import json
 import re
 
-from harness import CLANG, DUKTAPE, PGEN, PROGRAMS, WORKLOADS, Case, main, recorded
+from harness import CLANG, DUKTAPE, PGEN, PROGRAMS, SIMPMU, WORKLOADS, Case, main, recorded
 
 HOSTILE = "</script><img><!--<script>"
 # Runs after the page's own script. Clicks go to whatever is drawn in the middle of an element.
@@ -66,6 +66,19 @@ class Report(Case):
         pages = {self.run_here(f"{PGEN} report app.data app --html=- -j{jobs}").stdout for jobs in (1, 5)}
         self.assertEqual(len(pages), 1)
         self.assertRegex(pages.pop(), r'\["main",\d,\d+,false\]')
+
+    def test_code_that_nothing_describes_is_not_its_neighbours(self):
+        (self.folder / "a.c").write_text(
+            'int named(void) { return 1; } int __alias(void) __attribute__((alias("named")));'
+            'static void spin(void) { asm(".fill 999, 1, 0x90"); for (volatile int i = 0; i < 99999; i++); }'
+            "int main(void) { spin(); for (int i = 0; i < 9999; i++) __alias(); }"
+        )
+        self.run_here("gcc -fno-asynchronous-unwind-tables -rdynamic -s a.c -o app")
+        self.run_here(f"{SIMPMU} out=app.data branches=101 -- ./app")
+        report = self.report()
+        shares = {function["name"]: function["share"] for function in report["functions"]}
+        self.assertTrue(0.03 < shares["named"] < 0.15, shares)
+        self.assertIn("in no function that is listed; give its symbols", " ".join(report["notes"]))
 
     def test_rust_names_are_demangled(self):
         self.use(recorded(f"rustc -O -g {PROGRAMS}/words.rs -o app"))

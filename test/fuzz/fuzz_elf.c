@@ -1,9 +1,9 @@
 /* Any bytes as a binary, with a sample in each of its first functions. */
 #include "fuzz.h"
 #include "profile/build/fit.h"
+#include "profile/build/report/details.h"
+#include "profile/build/report/overview.h"
 #include "profile/format/report_json.h"
-#include "profile/report/details.h"
-#include "profile/report/overview.h"
 
 enum { MOST_SAMPLES = 64 };
 

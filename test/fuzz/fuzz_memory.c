@@ -1,5 +1,5 @@
 /* Any bytes as a raw, indexed or YAML MemProf profile of ./heap, shown and written again. */
-#include "cli/make_memory.h"
+#include "cli/memory_file.h"
 #include "fuzz.h"
 #include "profile/format/memprof_indexed.h"
 
@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!memory_file_recognizes(&file) || !succeeds(memory_file_show(&shown, &file, &heap)))
         return 0;
     CLEANUP(memory_profile_free) struct memory_profile profile = {.schema = FULL_SCHEMA};
-    if (succeeds(memory_file_add(&profile, &file, &heap, NULL))) {
+    if (succeeds(memory_file_add(&profile, &file, &heap))) {
         memory_profile_freeze(&profile);
         memprof_indexed_write(&shown, &profile);
     }

@@ -2,8 +2,8 @@
 #include <elf.h>
 #include <math.h>
 
-#include "profile/build/block_time.h"
-#include "profile/build/inference.h"
+#include "profile/build/blocks/block_time.h"
+#include "profile/build/blocks/inference.h"
 #include "support/check.h"
 
 enum { AT = 0x1000, INC = 0xc0ff, JE = 0x74, JMP = 0xeb, CALL = 0xe8, RET = 0xc3 };

@@ -21,7 +21,6 @@ TEST(data_flows_one_way)
         {"profile/model", "\"(base|profile/model)/"},
         {"profile/format", "\"((base|profile/model|profile/format)/|page\\.)"},
         {"profile/count", "\"(base|perfdata|elf|disasm|profile/count)/"},
-        {"profile/report", "\"(base|elf|profile/model|profile/build|profile/report)/"},
         {"profile/build", "\"(base|elf|disasm|profile/count|profile/model|profile/build)/"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)

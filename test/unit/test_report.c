@@ -96,7 +96,8 @@ TEST(recordings_are_compared_by_what_ran)
     const char *out = run("pgen report a.data toy --against skipping.data").out;
     assert_contains(out, "57.9% similar");
     assert_contains(out, "  15.8%    0.0%   +15.8  leaf\n");
-    assert_refused("report a.data toy --against longer.data --html longer.data", "is a recording", "not be overwritten");
+    assert_refused("report a.data toy --against longer.data --html longer.data", "is a recording",
+                   "not be overwritten");
     assert_refused("report a.data toy -o toy", "is an input", "another name");
 }
 

@@ -124,8 +124,7 @@ static struct error *read_root(void *job, size_t index, unsigned worker)
     CLEANUP(abbreviations_free) struct abbreviations table = {0};
     struct entry root;
     cursor = unit->entries;
-    if (!unit_read_abbreviations(&table, unit, code) ||
-        !entry_read(&root, unit, &table, &cursor))
+    if (!unit_read_abbreviations(&table, unit, code) || !entry_read(&root, unit, &table, &cursor))
         return unit_damaged(unit);
     find_tables(unit, &root);
     unit->has_lines = entry_has(&root, AT_STMT_LIST);
@@ -169,8 +168,7 @@ const struct abbreviations *unit_abbreviations(struct unit *unit)
     if (known)
         return known;
     struct abbreviations *table = memory_zeroed(1, sizeof *table);
-    if (unit_read_abbreviations(table, unit, 0) &&
-        atomic_compare_exchange_strong(&unit->abbreviations, &known, table))
+    if (unit_read_abbreviations(table, unit, 0) && atomic_compare_exchange_strong(&unit->abbreviations, &known, table))
         return table;
     free_abbreviations(table);
     return known; /* another thread's, if that was quicker */

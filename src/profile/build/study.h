@@ -2,8 +2,8 @@
 #pragma once
 
 #include "elf/probes.h"
+#include "profile/build/blocks/traffic.h"
 #include "profile/build/provenance.h"
-#include "profile/build/traffic.h"
 #include "profile/model/settings.h"
 
 struct vtable_load {
