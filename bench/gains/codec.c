@@ -29,7 +29,8 @@ static void draw(unsigned char *pixels, unsigned seed)
         unsigned x = i / CHANNELS % SIDE, y = i / CHANNELS / SIDE, kind = (x / tile * 7 + y / tile * 3 + seed) % 4;
         noise = noise * 1103515245 + 12345;
         double wave = sin((x + i % CHANNELS * 40.0) / (9 + seed % 7)) * cos(y / 17.0);
-        pixels[i] = (unsigned char)(kind == 0 ? x / tile * 37 : 128 + 100 * wave + (kind == 1 ? noise >> 28 : 0));
+        unsigned flat = x / tile * 37;
+        pixels[i] = (unsigned char)(kind == 0 ? flat : 128 + 100 * wave + (kind == 1 ? noise >> 28 : 0));
     }
 }
 
@@ -37,7 +38,7 @@ static unsigned decode(struct file *file)
 {
     int width, height, channels;
     unsigned char *pixels = stbi_load_from_memory(file->bytes, file->size, &width, &height, &channels, CHANNELS);
-    unsigned check = pixels[SIDE * SIDE] + (unsigned)file->size;
+    unsigned check = pixels[(size_t)SIDE * SIDE] + (unsigned)file->size;
     stbi_image_free(pixels);
     return check;
 }

@@ -42,7 +42,7 @@ struct reader {
 
 static bool eat(struct reader *reader, char letter)
 {
-    bool is_next = cursor_left(&reader->rest) > 0 && *reader->rest.at == letter;
+    bool is_next = cursor_left(&reader->rest) > 0 && *reader->rest.at == (uint8_t)letter;
     cursor_skip(&reader->rest, is_next);
     return is_next;
 }
@@ -197,7 +197,11 @@ static void put_kind(struct reader *reader, int kind)
     case 'M':
     case 'X':
     case 'Y': put_impl(reader, kind); break;
-    default: islower(kind) ? buffer_text(reader->out, simple_types[kind - 'a']) : (void)cursor_fail(&reader->rest);
+    default:
+        if (kind >= 'a' && kind <= 'z')
+            buffer_text(reader->out, simple_types[kind - 'a']);
+        else
+            cursor_fail(&reader->rest);
     }
 }
 

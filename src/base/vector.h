@@ -48,10 +48,10 @@ static inline void *vector_grow(void *items, size_t *capacity, size_t needed, si
 #define vector_append(vector, source, added) \
     do { \
         size_t added_ = (added); \
-        if (added_) { \
+        const void *source_ = (const void *)(source); \
+        if (added_ && source_) { \
             vector_reserve(vector, added_); \
-            memcpy((void *)((vector)->items + (vector)->count), (const void *)(source), \
-                   added_ * sizeof *(vector)->items); \
+            memcpy((void *)((vector)->items + (vector)->count), source_, added_ * sizeof *(vector)->items); \
             (vector)->count += added_; \
         } \
     } while (0)

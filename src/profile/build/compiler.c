@@ -30,7 +30,7 @@ static struct u64_vector choose_voters(const struct counts *counts)
     struct u64_vector voters = {0};
     vector_each (place, &places) {
         passed += (double)place->count;
-        while (voters.count < VOTER_COUNT && ((double)voters.count + 0.5) * total < passed * VOTER_COUNT)
+        while (voters.count < VOTER_COUNT && ((double)voters.count + 0.5) * total < passed * (double)VOTER_COUNT)
             vector_push(&voters, place->address);
     }
     return voters;

@@ -44,7 +44,7 @@ static void join_caller(struct member *members, uint64_t callee)
     struct member *front = &members[front_index], *back = &members[back_index];
     uint64_t size = front->size + back->size, heat = front->heat + back->heat;
     if (front == back || size > LARGEST_CLUSTER ||
-        density_of(heat, size) * MOST_DILUTION < density_of(front->heat, front->size))
+        density_of(heat, size) * (double)MOST_DILUTION < density_of(front->heat, front->size))
         return;
     members[front->last].next = back_index;
     back->leader = front_index;

@@ -47,7 +47,7 @@ static void tie_calls(struct inference *inference)
 
 static uint64_t count_of(const struct quantity *quantity)
 {
-    return (uint64_t)(quantity->value * RESOLUTION) ?: quantity->samples > 0;
+    return (uint64_t)(quantity->value * (double)RESOLUTION) ?: quantity->samples > 0;
 }
 
 /* What the known calls leave of a function's entries comes from outside. */

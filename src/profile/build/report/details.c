@@ -56,8 +56,10 @@ static struct error *find_functions(struct u64_vector *matches, const struct rep
         enum match match = address - function->address < function->size
                                ? MATCHES_WHOLE
                                : match_of(wanted, function->symbol, function->name);
-        matches->count = match > best ? 0 : matches->count;
-        best = MAX(best, match);
+        if (match > best) {
+            matches->count = 0;
+            best = match;
+        }
         if (match == best)
             vector_push(matches, (uint64_t)(function - report->functions.items));
     }

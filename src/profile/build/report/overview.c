@@ -26,7 +26,7 @@ static void add_curve(struct report *report, const struct densities *densities)
     vector_each (function, densities) {
         taken += (double)function->weight;
         if (function->density > 0 && function->weight > 0 &&
-            (report->curve.count == 0 || taken / total >= vector_last(&report->curve)->share + 1.0 / CURVE_STEPS))
+            (report->curve.count == 0 || taken / total >= vector_last(&report->curve)->share + 1 / (double)CURVE_STEPS))
             vector_push(&report->curve, (struct curve_point){taken / total, function->density});
     }
 }
@@ -52,7 +52,7 @@ void overview_add_functions(struct report *report, const struct study *study, co
     vector_sort(&report->functions, compare_functions);
     report->density = density_at_cutoff(&densities, settings->cutoff);
     report->enough = density_threshold(&densities, settings);
-    report->cutoff = (double)settings->cutoff / CUTOFF_SCALE;
+    report->cutoff = (double)settings->cutoff / (double)CUTOFF_SCALE;
     add_curve(report, &densities);
 }
 
