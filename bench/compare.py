@@ -14,7 +14,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROUNDS = 3
-RUNS_OF_PGEN_PER_ROUND = 5
+QUICK_RUNS_PER_ROUND = 5  # of a command that takes under a second
+EVICT = "dd if=js-huge.data iflag=nocache count=0"
 
 
 @dataclass
@@ -62,6 +63,8 @@ ROWS = [
     profgen("js-large", "js", "js-large"),
     Row("js-large-floor", "js-large", "pgen js-large.data js -o ours", "./floor js-large.data", ""),
     replace(profgen("ceph", "libceph-common.so.2", "ceph"), text_option=""),
+    Row("js-huge", "js-huge", "pgen js-huge.data js -o ours", "cat js-huge.data", ""),
+    Row("js-huge-cold", "js-huge", f"{EVICT} && pgen js-huge.data js -o ours", f"{EVICT} && cat js-huge.data", ""),
     Row("tiny", "tiny", "pgen tiny.data tiny -o ours", "./empty", ""),
     replace(bolt("js-large", "js"), case="js-large"),
     bolt("js", "js"),
@@ -132,7 +135,7 @@ COMMANDS = {
 
 
 def run(command: str, *prefix: str) -> float:
-    words = ["sh", "-c", command] if "|" in command or ">" in command else shlex.split(command)
+    words = ["sh", "-c", command] if set(command) & set("|>&") else shlex.split(command)
     start = time.perf_counter()
     subprocess.run([*prefix, *words], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     return time.perf_counter() - start
@@ -146,11 +149,12 @@ def megabytes(command: str) -> float:
 def measure(row: Row) -> str:
     our_memory = megabytes(row.ours)
     their_memory = megabytes(row.theirs)
-    ours, theirs = [], []
+    ours: list[float] = []
+    theirs: list[float] = []
     for _ in range(ROUNDS):
-        theirs.append(run(row.theirs))
-        theirs += [run(row.theirs) for _ in range(RUNS_OF_PGEN_PER_ROUND - 1) if theirs[0] < 0.5]
-        ours += [run(row.ours) for _ in range(RUNS_OF_PGEN_PER_ROUND)]
+        for command, times in (row.theirs, theirs), (row.ours, ours):
+            times.append(run(command))
+            times += [run(command) for _ in range(QUICK_RUNS_PER_ROUND - 1) if times[0] < 1]
     verdict = ""
     if row.text_option:
         run(f"{row.ours} {row.text_option}")

@@ -83,6 +83,7 @@ sources = files(
   'profile/build/blocks/block_time.c',
   'profile/build/blocks/indirect_calls.c',
   'profile/build/blocks/inference.c',
+  'profile/build/blocks/islands.c',
   'profile/build/blocks/network.c',
   'profile/build/blocks/routines.c',
   'profile/build/blocks/stubs.c',

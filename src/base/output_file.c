@@ -11,6 +11,7 @@
 /* A complete file that waits to be renamed. */
 struct staged {
     char *temporary, *destination;
+    char *place; /* the destination, however it was spelled */
 };
 
 bool descriptor_write(int descriptor, struct bytes bytes)
@@ -63,6 +64,10 @@ static struct error *stage(const struct output_file *file, struct staged *staged
         return error;
     }
     staged->temporary = temporary;
+    AUTO_FREE char *real = realpath(temporary, NULL);
+    if (real)
+        staged->place =
+            memory_printf("%.*s%s", (int)(text_base_name(real) - real), real, text_base_name(staged->destination));
     mode_t mask = umask(0);
     umask(mask);
     fchmod(descriptor, 0666 & ~mask);
@@ -77,6 +82,10 @@ static struct error *replace_files(const struct output_file *files, struct stage
     for (size_t i = 0; i < count; i++)
         if (!is_stream(files[i].path))
             TRY(stage(&files[i], &staged[i]));
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < i && staged[i].place; k++)
+            if (staged[k].place && strcmp(staged[k].place, staged[i].place) == 0)
+                return error_hint(error_new(files[i].path, "would be written twice"), "give each output its own name");
     for (size_t i = 0; i < count; i++)
         if (staged[i].temporary && rename(staged[i].temporary, staged[i].destination) != 0)
             return write_failure(files[i].path);
@@ -100,6 +109,7 @@ struct error *output_files_write(const struct output_file *files, size_t count)
             unlink(staged[i].temporary);
         free(staged[i].temporary);
         free(staged[i].destination);
+        free(staged[i].place);
     }
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return error;

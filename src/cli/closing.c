@@ -150,9 +150,13 @@ void closing_add_density(struct product *product, const char *contents, struct d
     struct buffer *lines = &product->notes;
     double density = density_at_cutoff(functions, settings->cutoff), enough = density_threshold(functions, settings);
     message_add(lines, "%s, density %.1f (%s)", contents, density, density_verdict(density, enough).text);
+}
+
+void closing_show_density(struct product *product, struct densities *functions, const struct density_settings *settings)
+{
     if (settings->is_shown)
-        message_add(&product->report, "Functions with density >= %.1f account for %.2f%% total sample counts.", density,
-                    (double)settings->cutoff / 10000);
+        message_add(&product->report, "Functions with density >= %.1f account for %.2f%% total sample counts.",
+                    density_at_cutoff(functions, settings->cutoff), (double)settings->cutoff / 10000);
 }
 
 void closing_add_study(struct product *product, const char *contents, const struct study *study,
@@ -164,4 +168,5 @@ void closing_add_study(struct product *product, const char *contents, const stru
                                                  ? densities_of_profile(profile)
                                                  : traffic_densities(&study->traffic, (struct traffic_rules){0});
     closing_add_density(product, contents, &functions, settings);
+    closing_show_density(product, &functions, settings);
 }

@@ -16,7 +16,10 @@ void closing_add_targets(struct buffer *lines, const struct census *census);
 void closing_add_shortfall(struct buffer *lines, const struct census *census);
 void closing_add_execution(struct buffer *lines, const struct execution *execution);
 
-/* What the profile holds and whether that is enough; with --show-density, also the line that scripts expect. */
+/* With --show-density, the line that scripts expect. */
+void closing_show_density(struct product *product, struct densities *functions,
+                          const struct density_settings *settings);
+/* What the profile holds, and whether that is enough. */
 void closing_add_density(struct product *product, const char *contents, struct densities *functions,
                          const struct density_settings *settings);
 /* All the lines about a source-level profile. */

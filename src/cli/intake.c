@@ -125,14 +125,14 @@ void intake_note_use(struct intake *intake, const struct pooled_event *event, ui
 void intake_describe(struct buffer *lines, const struct intake *intake)
 {
     closing_add_events(lines, &intake->census, intake->event_uses);
-    if (intake->counts_file_count > 0)
-        message_add(lines, "added up %s", text_counted(intake->counts_file_count, "counts file").text);
     intake_describe_doubts(lines, intake);
 }
 
 void intake_describe_doubts(struct buffer *lines, const struct intake *intake)
 {
     closing_add_event_doubts(lines, &intake->census, intake->event_uses);
+    if (intake->counts_file_count > 0)
+        message_add(lines, "added up %s", text_counted(intake->counts_file_count, "counts file").text);
     closing_add_targets(lines, &intake->census);
     closing_add_shortfall(lines, &intake->census);
 }

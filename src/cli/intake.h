@@ -22,6 +22,6 @@ MUST_USE struct error *intake_choose(struct choice *choice, struct intake *intak
 void intake_note_use(struct intake *intake, const struct pooled_event *event, uint8_t use);
 /* Appends the closing lines about the samples. */
 void intake_describe(struct buffer *lines, const struct intake *intake);
-/* Only those about what was left out or may mislead. */
+/* All but those that say where the samples went. */
 void intake_describe_doubts(struct buffer *lines, const struct intake *intake);
 void intake_free(struct intake *intake);

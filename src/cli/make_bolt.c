@@ -46,7 +46,15 @@ static void describe(struct product *product, const struct order *order, const s
 {
     AUTO_VECTOR struct densities densities = traffic_densities(traffic, rules);
     AUTO_FREE char *contents = memory_printf("%s%s", text_counted(traffic->routines.count, "function").text, detail);
-    closing_add_density(product, contents, &densities, &order->options->density);
+    /* BOLT's figure leaves out what BOLT leaves alone. If that is most, it says nothing about the recording. */
+    uint64_t counted = 0, left_out = 0;
+    AUTO_VECTOR struct densities of_all = traffic_densities(traffic, rules);
+    for (size_t i = 0; i < traffic->routines.count; i++) {
+        *(traffic->loads[i].standing == ROUTINE_COUNTS ? &counted : &left_out) += traffic->loads[i].weight;
+        of_all.items[i].weight = traffic->loads[i].weight;
+    }
+    closing_add_density(product, contents, left_out > counted ? &of_all : &densities, &order->options->density);
+    closing_show_density(product, &densities, &order->options->density);
 }
 
 static void add_bolt_advice(struct product *product, const struct order *order, const struct traffic *traffic)

@@ -59,11 +59,13 @@ static void add_samples(struct report *report, const struct subject *subject)
     report->binary = subject->study.program->binary.path;
     report->has_branch_stacks = choice->counts.has_runs;
     report->has_call_chains = choice->counts.stacks.count > 0;
+    report->samples = report->own_samples = counts_sample_count(&choice->counts);
+    report->has_shares_of_bytes = choice->counts.hits.count == 0 || subject->intake.from_files.has_runs;
     if (!choice->event)
         return;
     report->event = report_text(report, event_plain_name(&choice->event->event).text);
-    report->samples = choice->event->samples;
     report->own_samples = choice->samples;
+    report->samples = choice->event->samples;
     AUTO_VECTOR struct shares shares = census_shares(&subject->intake.census, choice->event);
     vector_each (share, &shares)
         report_count(report, &report->binaries, share->path, share->count);
@@ -88,18 +90,25 @@ static void add_advice(struct buffer *lines, const struct report *report, const 
         message_add(lines, "%s has no debug info, which a compiler's profile needs; build it with -g", binary->name);
 }
 
-/* The closing lines of a conversion, without those that the report has tables for. */
-static void add_notes(struct report *report, struct subject *subject)
+/* Frees `lines`. */
+static void add_notes(struct report *report, const char *prefix, struct buffer *lines)
 {
-    struct intake *intake = &subject->intake;
-    AUTO_VECTOR struct buffer lines = {0};
-    add_advice(&lines, report, &subject->study.program->binary);
-    intake_note_use(intake, subject->choice.event, USED_FOR_COUNTS);
-    intake_note_use(intake, subject->choice.access_event, USED_FOR_DATA);
-    intake_describe_doubts(&lines, intake);
+    for (char *rest = buffer_string(lines), *line; *(line = strsep(&rest, "\n"));) {
+        AUTO_FREE char *note = memory_printf("%s%s", prefix, line);
+        arena_list_insert(&report->arena, &report->notes, report->notes.count, report_text(report, note));
+    }
+    vector_free(lines);
+}
+
+/* The closing lines of a conversion, without those that the report has tables for. */
+static void add_doubts(struct report *report, const char *prefix, struct subject *subject)
+{
+    struct buffer lines = {0};
+    intake_note_use(&subject->intake, subject->choice.event, USED_FOR_COUNTS);
+    intake_note_use(&subject->intake, subject->choice.access_event, USED_FOR_DATA);
+    intake_describe_doubts(&lines, &subject->intake);
     closing_add_execution(&lines, &subject->study.execution);
-    for (char *rest = buffer_string(&lines), *line; *(line = strsep(&rest, "\n"));)
-        arena_list_insert(&report->arena, &report->notes, report->notes.count, report_text(report, line));
+    add_notes(report, prefix, &lines);
 }
 
 static struct error *compare(struct report *report, const struct subject *subject, const struct options *options)
@@ -113,6 +122,7 @@ static struct error *compare(struct report *report, const struct subject *subjec
     CLEANUP(free_subject) struct subject other = {0};
     TRY(open_subject(&other, &other_options, (struct tally_wants){0}));
     overview_compare(report, &subject->study, &other.study);
+    add_doubts(report, "in the other recording: ", &other);
     return NULL;
 }
 
@@ -165,8 +175,11 @@ struct error *report_run(const struct options *options)
     if (options->page)
         overview_add_heat(&report, &subject.study);
     TRY(has_details ? details_add(&report, &source, &subject.study, options->function, options->page) : NULL);
+    struct buffer advice = {0};
+    add_advice(&advice, &report, &subject.study.program->binary);
+    add_notes(&report, "", &advice);
+    add_doubts(&report, "", &subject);
     TRY(options->rivals.count > 0 ? compare(&report, &subject, options) : NULL);
-    add_notes(&report, &subject);
     TRY(write_report(&report, options));
     if (report.density < options->least_density)
         return error_hint(

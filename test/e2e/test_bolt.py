@@ -75,6 +75,16 @@ class Bolt(Case):
         self.assertNotIn("stale", result.stdout + result.stderr)
         self.assertIn("add_word", self.records("second.fdata"))
 
+    def test_a_hot_function_that_bolt_leaves_alone_does_not_make_the_recording_thin(self):
+        (self.folder / "a.c").write_text(
+            "volatile long sum; __attribute__((cold, noinline)) void rare(void) { sum /= 3; }"
+            "int main(void) { for (long i = 0; i < 3000000; i++) if (sum++ == 77) rare(); }"
+        )
+        self.run_here("gcc -O2 a.c -o app")
+        self.run_here(f"{SIMPMU} out=app.data branches=101 -- ./app")
+        lines = self.run_here(f"{PGEN} app.data app --format=bolt").stderr
+        self.assertRegex(lines, r"\(enough\)\nwithout relocations .* will leave [12] of these alone")
+
     def test_a_rewritten_binary_without_a_map_is_refused(self):
         self.use(recorded(RELOCATABLE))
         self.rewrite()

@@ -188,6 +188,24 @@ TEST(call_chains_tell_where_an_indirect_call_leads)
     assert_near(calls(&model, site, callees[1]), 20, 0.05);
 }
 
+TEST(a_loop_that_alone_has_samples_is_entered_and_left)
+{
+    CLEANUP(free_model) struct model model = {0};
+    uint64_t entry = begin_function(&model);
+    work(&model, 30);
+    branch(&model, JE, 86);
+    uint64_t before = work(&model, 20), loop = work(&model, 2);
+    branch(&model, JE, -6);
+    uint64_t after = work(&model, 20), last = work(&model, 30);
+    branch(&model, RET, 0);
+    link_model(&model);
+    sample(&model, loop, 5000);
+    const uint64_t way[] = {entry, before, after, last};
+    for (size_t i = 0; i < COUNT_OF(way); i++)
+        assert_true(runs_at(&model, way[i]) > 0 && runs_at(&model, way[i]) < 1);
+    assert_true(calls(&model, OUTSIDE, entry) > 0);
+}
+
 TEST(a_count_reaches_through_fifty_thousand_blocks)
 {
     enum { DIAMOND_COUNT = 16667 };

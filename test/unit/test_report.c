@@ -30,7 +30,7 @@ TEST(shares_densities_and_the_verdict)
     struct outcome outcome = run("pgen report toy a.data");
     assert_int_equal(outcome.status, 0);
     assert_contains(outcome.out, "  75.0%         300  toy\n  25.0%         100  /lib/other.so\n");
-    assert_contains(outcome.out, "  75.0%        82.9      84%  main\n  25.0%        75.0     100%  leaf\n");
+    assert_contains(outcome.out, "  75.0%        82.9     100%  main\n  25.0%        75.0     100%  leaf\n");
     assert_contains(outcome.out, "density 75.0 by block, in the functions with 99% of the counts (enough)");
     store_hits("a.data", 45, 15);
     outcome = run("pgen report toy a.data");
@@ -191,4 +191,42 @@ TEST(slips_on_the_command_line_are_explained)
     assert_refused("help", "help: cannot open", "did you mean `pgen --help`?");
     assert_refused("a.data python3", "python3: cannot open", "$(command -v python3)");
     assert_refused("report --html a.data b.data toy", "a.data: is a recording", "--html takes the name");
+}
+
+TEST(inputs_of_different_kinds_add_up)
+{
+    store_laps("laps.data", 90);
+    fixture_reset();
+    add_usual_start();
+    add_laps(10, (struct given_sample){0});
+    write_recording("a.data", (struct storage){.is_killed = true});
+    const char *out = run("pgen -q laps.data toy --format=counts && pgen report a.data toy.counts toy").out;
+    assert_contains(out, " 15.8%        ");
+    assert_contains(out, "added up 1 counts file");
+    assert_contains(run("pgen report laps.data toy --against a.data").out, "in the other recording: a.data is cut");
+
+    store_hits("a.data", 0, 7);
+    fixture_reset();
+    add_event((struct given_event){.extra_fields = PERF_SAMPLE_CALLCHAIN});
+    add_mapping((struct given_mapping){0});
+    add_samples(3, (struct given_sample){.ip = CODE + TOY_LEAF,
+                                         .callchain = {PERF_CONTEXT_USER, CODE + TOY_LEAF, CODE + TOY_RESUME}});
+    write_recording("chains.data", (struct storage){0});
+    assert_contains(run("pgen report a.data chains.data toy --html -").out,
+                    "[[\"leaf\",0,7,false],[\"main\",0,3,false],[\"leaf\",1,3,false]]");
+}
+
+TEST(a_cold_part_is_listed_with_its_function)
+{
+    toy_write("toy", (struct toy){.leaf_name = "main.cold"});
+    store_laps("a.data", 10);
+    const char *out = run("pgen report a.data toy --function main").out;
+    assert_contains(out, "\nmain\n");
+    assert_contains(out, "\nmain.cold\n");
+}
+
+TEST(two_outputs_cannot_share_a_file)
+{
+    store_laps("a.data", 1);
+    assert_refused("report a.data toy --html ./out -o out", "would be written twice", "its own name");
 }

@@ -170,6 +170,10 @@ struct error *census_add(struct census *census, struct recording *recording, str
     struct tally_request request = {&census->targets, &placement, &census->pids, census->wants};
     TRY(tally_recording(&tally, recording, request, workers));
     TRY(recording_confirm(recording));
+    for (size_t i = 0; i < census->targets.count; i++) {
+        census->targets.items[i].is_recorded |= placement.sightings.items[i].is_recorded;
+        census->targets.items[i].is_unchecked |= placement.sightings.items[i].is_unchecked;
+    }
     pool_tally(census, &tally, &placement);
     add_shortfall(census, &tally);
     return NULL;

@@ -112,15 +112,16 @@ static struct error *place_mapping(struct placement *placement, const struct tar
     return NULL;
 }
 
-static struct error *match_targets(struct placement *placement, struct targets *targets,
+static struct error *match_targets(struct placement *placement, const struct targets *targets,
                                    const struct recording *recording)
 {
     AUTO_VECTOR struct match match = {0};
     vector_each (target, targets) {
         TRY(match_binary(&match, target->binary, recording));
         placement->is_as_linked = recording->is_text && targets->count == 1 && match.objects.count == 0;
-        target->is_recorded |= match.objects.count > 0;
-        target->is_unchecked |= (match.objects.count > 0 || placement->is_as_linked) && !match.is_certain;
+        vector_push(&placement->sightings,
+                    (struct sighting){match.objects.count > 0,
+                                      (match.objects.count > 0 || placement->is_as_linked) && !match.is_certain});
         vector_each (object, &match.objects) {
             uint32_t *owner = &placement->object_targets[*object];
             if (*owner != NO_TARGET)
@@ -134,7 +135,8 @@ static struct error *match_targets(struct placement *placement, struct targets *
     return NULL;
 }
 
-struct error *placement_build(struct placement *placement, struct targets *targets, const struct recording *recording)
+struct error *placement_build(struct placement *placement, const struct targets *targets,
+                              const struct recording *recording)
 {
     *placement = (struct placement){.object_targets = memory_resize(NULL, recording->objects.count, sizeof(uint32_t))};
     for (size_t i = 0; i < recording->objects.count; i++)
@@ -159,4 +161,5 @@ void placement_free(struct placement *placement)
     timeline_free(&placement->windows);
     timeline_free(&placement->data);
     free(placement->object_targets);
+    vector_free(&placement->sightings);
 }

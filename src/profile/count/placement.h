@@ -38,6 +38,11 @@ MUST_USE struct error *targets_add(struct targets *targets, const struct program
 uint64_t targets_address(const struct targets *targets, uint32_t target, uint32_t position);
 void targets_free(struct targets *targets);
 
+/* As in a target, of one recording. */
+struct sighting {
+    bool is_recorded, is_unchecked;
+};
+
 /* Where one recording had the targets. */
 struct placement {
     struct timeline windows; /* adding a region's value to an address in it gives the position */
@@ -45,11 +50,12 @@ struct placement {
      * overlap do no harm. Adding a region's value to an address gives the target's number and its own address. */
     struct timeline data;
     bool is_as_linked; /* text with no mapping of the one target: its addresses are taken to be the target's own */
-    uint32_t *object_targets; /* for each of the recording's objects, its target or NO_TARGET */
+    uint32_t *object_targets;          /* for each of the recording's objects, its target or NO_TARGET */
+    VECTOR(struct sighting) sightings; /* by target */
 };
 
-/* Also notes in `targets` which of them the recording has. Free the placement even if this fails. */
-MUST_USE struct error *placement_build(struct placement *placement, struct targets *targets,
+/* Free the placement even if this fails. */
+MUST_USE struct error *placement_build(struct placement *placement, const struct targets *targets,
                                        const struct recording *recording);
 void placement_free(struct placement *placement);
 

@@ -187,7 +187,7 @@ static void put_annotation(struct screen *screen, const struct report_function *
 {
     put_heading(screen, function->name);
     AUTO_FREE char *summary =
-        memory_printf("%.1f%% of the binary's samples; %s, %.0f%% covered; density %.1f", 100 * function->share,
+        memory_printf("%.1f%% of the binary; %s, %.0f%% covered; density %.1f", 100 * function->share,
                       text_counted(function->size, "byte").text, 100 * function->covered, function->density);
     put_prose(screen, PLAIN, "", summary);
     vector_each (block, &function->blocks) {

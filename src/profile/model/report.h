@@ -70,6 +70,7 @@ struct movement {
 struct report {
     const char *binary, *event;
     bool has_branch_stacks, has_call_chains;
+    bool has_shares_of_bytes;      /* executed, as the runs in a counts file come with no samples */
     uint64_t samples, own_samples; /* in all, and in the binary */
     struct named_counts binaries;
     double density, enough, cutoff;

@@ -4,15 +4,17 @@
 
 #include "profile/build/blocks/block_time.h"
 #include "profile/build/blocks/indirect_calls.h"
-#include "profile/build/blocks/network.h"
+#include "profile/build/blocks/islands.h"
 
 /* Counts are whole numbers, so one sample on a simple instruction counts as this many runs. */
 enum { RESOLUTION = 32 };
 
 struct inference {
+    const struct routines *routines;
     struct balance balance;
     struct passages passages;
     struct u64_vector first_blocks; /* by routine: its first block's quantity; the others follow */
+    struct u64_vector passage_ends; /* by routine, until the passages are sorted */
 };
 
 /* A callee whose own blocks tell of more entries than its known callers do has others: it is called through pointers.
@@ -47,7 +49,23 @@ static void tie_calls(struct inference *inference)
 
 static uint64_t count_of(const struct quantity *quantity)
 {
-    return (uint64_t)(quantity->value * (double)RESOLUTION) ?: quantity->samples > 0;
+    return (uint64_t)(quantity->value * (double)RESOLUTION);
+}
+
+/* What was sampled at all ran, and so did some way to it. */
+static void settle_routine(void *job, size_t index, unsigned worker)
+{
+    (void)worker;
+    struct inference *inference = job;
+    const struct graph *graph = &inference->routines->items[index].graph;
+    const double least = 1 / (double)RESOLUTION;
+    struct quantity *blocks = inference->balance.quantities.items + inference->first_blocks.items[index];
+    for (struct quantity *block = blocks; block < blocks + graph->blocks.count; block++)
+        block->value = MAX(block->value, block->samples > 0 ? least : 0);
+    size_t first = index > 0 ? inference->passage_ends.items[index - 1] : 0;
+    islands_connect(
+        &inference->balance, graph, inference->first_blocks.items[index],
+        (struct passages){inference->passages.items + first, inference->passage_ends.items[index] - first, 0}, least);
 }
 
 /* What the known calls leave of a function's entries comes from outside. */
@@ -66,8 +84,9 @@ static void add_branches(struct ties *branches, struct inference *inference)
     }
 }
 
-static void add_runs(struct ties *runs, const struct inference *inference, const struct routines *routines)
+static void add_runs(struct ties *runs, const struct inference *inference)
 {
+    const struct routines *routines = inference->routines;
     vector_each (routine, routines) {
         const struct quantity *quantity =
             &inference->balance.quantities.items[inference->first_blocks.items[routine - routines->items]];
@@ -82,19 +101,21 @@ static void add_runs(struct ties *runs, const struct inference *inference, const
 
 struct flow inference_run(const struct routines *routines, const struct counts *counts, const struct program *program)
 {
-    struct inference inference = {0};
+    struct inference inference = {.routines = routines};
     vector_each (routine, routines) {
         size_t next_hit = vector_count_up_to(&counts->hits, address, routine->start - 1);
         vector_push(&inference.first_blocks, inference.balance.quantities.count);
         vector_each (block, &routine->graph.blocks)
             vector_push(&inference.balance.quantities, block_time_measure(&routine->graph, block, counts, &next_hit));
         network_add(&inference.balance, &inference.passages, &routine->graph);
+        vector_push(&inference.passage_ends, inference.passages.count);
     }
     tie_calls(&inference);
     balance_solve(&inference.balance, program->workers);
+    parallel_each(program->workers, inference.passages.count > 0 ? routines->count : 0, settle_routine, &inference);
 
     struct flow flow = {0};
-    add_runs(&flow.runs, &inference, routines);
+    add_runs(&flow.runs, &inference);
     add_branches(&flow.branches, &inference);
     vector_each (hit, &counts->hits) {
         const struct routine *routine = vector_covering(routines, hit->address);
@@ -107,5 +128,6 @@ struct flow inference_run(const struct routines *routines, const struct counts *
     balance_free(&inference.balance);
     vector_free(&inference.passages);
     vector_free(&inference.first_blocks);
+    vector_free(&inference.passage_ends);
     return flow;
 }

@@ -8,12 +8,18 @@
 enum { MOST_ANNOTATED = 100, MOST_MATCHES = 10, HINT_WIDTH = 110 };
 enum match { MATCHES_NOT, MATCHES_PART, MATCHES_WORD, MATCHES_WHOLE };
 
-/* "push_back" is a word of "std::vector<int>::push_back(int const&)", and "f" one of "f.cold". */
+/* "f.cold" is called "f" too. */
+static bool is_called(const char *name, const char *wanted)
+{
+    return text_starts_with(name, wanted) && strchr(".", name[strlen(wanted)]);
+}
+
+/* "push_back" is a word of "std::vector<int>::push_back(int const&)". */
 static enum match match_of(const char *wanted, const char *symbol, const char *name)
 {
-    if (strcmp(symbol, wanted) == 0)
+    if (is_called(symbol, wanted) || is_called(name, wanted))
         return MATCHES_WHOLE;
-    enum match best = strcmp(name, wanted) == 0 ? MATCHES_WHOLE : MATCHES_NOT;
+    enum match best = MATCHES_NOT;
     for (const char *at = name; best < MATCHES_WORD && (at = strstr(at, wanted)); at++)
         best = (at == name || strchr(": ", at[-1])) && strchr("(<.[", at[strlen(wanted)]) ? MATCHES_WORD : MATCHES_PART;
     return best;

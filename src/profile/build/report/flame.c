@@ -80,11 +80,17 @@ static void grow(struct flame *flame, const struct counts *counts)
         if (!context.frame.name)
             callers[number] = descend(flame, callers[context.outer], context.frame.location);
     }
-    vector_each (stack, &counts->stacks)
+    AUTO_FREE uint64_t *with_chains = memory_zeroed(counts->hits.count, sizeof *with_chains); /* weights, by hit */
+    vector_each (stack, &counts->stacks) {
         add_samples(flame, callers[stack->run_context], stack->target, stack->count);
-    vector_each (hit, &counts->hits)
-        if (counts->stacks.count == 0)
-            add_samples(flame, EMPTY_PATH, hit->address, hit->count);
+        with_chains[vector_floor(&counts->hits, address, stack->target) - counts->hits.items] += stack->weight;
+    }
+    vector_each (hit, &counts->hits) {
+        uint64_t rest = hit->weight - with_chains[hit - counts->hits.items];
+        if (rest > 0)
+            add_samples(flame, EMPTY_PATH, hit->address,
+                        (uint64_t)((unsigned __int128)hit->count * rest / hit->weight));
+    }
     for (size_t path = flame->samples.count; path-- > 1;)
         flame->samples.items[paths_at(&flame->tree, path).outer] += flame->samples.items[path];
 }

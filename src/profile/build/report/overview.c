@@ -41,8 +41,8 @@ void overview_add_functions(struct report *report, const struct study *study, co
             coverage_within(&study->coverage, (struct interval){routine->start, routine->start + routine->size});
         uint64_t samples = counts_samples_within(study->counts, (struct interval){routine->start, routine->end});
         const char *symbol = routine_name(routine, &study->program->binary.symbols, &report->arena);
-        /* A counts file has runs, and no samples. */
-        double share = all_samples > 0 ? (double)samples / all_samples : (double)run.bytes_executed / all_bytes;
+        double share =
+            report->has_shares_of_bytes ? (double)run.bytes_executed / all_bytes : (double)samples / all_samples;
         if (samples > 0 || run.bytes_seen > 0)
             vector_push(&report->functions,
                         (struct report_function){symbol, report_name(report, symbol, 0), routine->start, routine->size,
