@@ -125,18 +125,15 @@ def similarity(profile: Path, reference: Path) -> float:
 
 
 def time_all(subject: Program, results: dict[str, Result]) -> dict[str, list[float]]:
-    times: dict[str, list[float]] = {name: [] for name in results}
+    times = {name: [math.inf] * ROUNDS for name in results}
     outputs = set()
     chance = random.Random(1)
-    for index in range(ROUNDS):
-        best = dict.fromkeys(results, math.inf)
-        for _ in range(RUNS_PER_ROUND):
+    for _ in range(RUNS_PER_ROUND):  # outermost, so that no round falls wholly in a busy spell
+        for index in range(ROUNDS):
             for name in chance.sample(list(results), len(results)):
                 taken, output = seconds(subject, results[name].binaries[index % LAYOUTS])
-                best[name] = min(best[name], taken)
+                times[name][index] = min(times[name][index], taken)
                 outputs.add(output)
-        for name, taken in best.items():
-            times[name].append(taken)
     if len(outputs) > 1:
         raise SystemExit(f"the builds of {subject.name} disagree in their output")
     return times

@@ -99,7 +99,7 @@ static void sweep_groups(void *job, size_t index, unsigned worker)
 
 void balance_solve(struct balance *balance, const struct workers *workers)
 {
-    AUTO_FREE struct opinion *opinions = memory_zeroed(balance->quantities.count, sizeof *opinions);
+    AUTO_FREE struct opinion *opinions = memory_aligned(balance->quantities.count * sizeof *opinions);
     AUTO_FREE struct belief *messages = memory_zeroed(balance->terms.count, sizeof *messages);
     struct solver solver = {balance, opinions, .messages = messages};
     for (size_t i = 0; i < balance->quantities.count; i++)

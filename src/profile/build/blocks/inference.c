@@ -25,7 +25,7 @@ static void tie_calls(struct inference *inference)
     struct passages *passages = &inference->passages;
     AUTO_VECTOR struct passages arrivals = {0};
     vector_each (passage, passages)
-        if (passage->crosses)
+        if (passage_crosses(passage))
             vector_push(&arrivals, *passage);
     vector_sort_by(&arrivals, quantity, from, to);
     for (size_t first = 0, end; first < arrivals.count; first = end) {
@@ -71,6 +71,8 @@ static void settle_routine(void *job, size_t index, unsigned worker)
 /* What the known calls leave of a function's entries comes from outside. */
 static void add_branches(struct ties *branches, struct inference *inference)
 {
+    vector_keep_if(passage, &inference->passages,
+                   count_of(&inference->balance.quantities.items[passage->quantity]) > 0);
     vector_sort_by(&inference->passages, from, to);
     uint64_t called = 0;
     for (size_t i = inference->passages.count; i-- > 0;) {
@@ -78,7 +80,7 @@ static void add_branches(struct ties *branches, struct inference *inference)
         uint64_t count = count_of(&inference->balance.quantities.items[passage->quantity]);
         if (passage->from == OUTSIDE)
             count -= MIN(count, called);
-        called = i > 0 && passage[-1].to == passage->to ? called + (passage->crosses ? count : 0) : 0;
+        called = i > 0 && passage[-1].to == passage->to ? called + (passage_crosses(passage) ? count : 0) : 0;
         if (count > 0)
             vector_push(branches, (struct tie){EMPTY_PATH, passage->from, passage->to, count});
     }
@@ -102,6 +104,12 @@ static void add_runs(struct ties *runs, const struct inference *inference)
 struct flow inference_run(const struct routines *routines, const struct counts *counts, const struct program *program)
 {
     struct inference inference = {.routines = routines};
+    size_t block_count = 0;
+    vector_each (routine, routines)
+        block_count += routine->graph.blocks.count;
+    vector_reserve(&inference.balance.quantities, 2 * block_count);
+    vector_reserve(&inference.balance.terms, 4 * block_count);
+    vector_reserve(&inference.passages, 2 * block_count);
     vector_each (routine, routines) {
         size_t next_hit = vector_count_up_to(&counts->hits, address, routine->start - 1);
         vector_push(&inference.first_blocks, inference.balance.quantities.count);

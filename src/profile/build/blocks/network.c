@@ -6,7 +6,6 @@
 
 /* Junction 0 is the rest of the world, where nothing need add up. 1 is where jumps to unknown targets meet. */
 enum { WORLD, HUB, FIRST_JUNCTION };
-#define ELSEWHERE UINT32_MAX
 
 struct edge {
     uint32_t from, to; /* blocks; `to` may be ELSEWHERE */
@@ -139,11 +138,12 @@ static void add_block(struct network *network, uint32_t index)
     if (block->is_entry || block->is_landing_pad) {
         size_t entry =
             place.start == WORLD ? quantity : add_arc(network, WORLD, place.start, guess_for(network, index) / 2);
-        vector_push(network->passages, (struct passage){OUTSIDE, block->start, entry, true});
+        vector_push(network->passages, (struct passage){OUTSIDE, block->start, entry, ELSEWHERE, index});
     }
     block_each_step (step, graph, block)
         if (step->instruction.kind == INSTRUCTION_CALL)
-            vector_push(network->passages, (struct passage){step->address, step->instruction.target, quantity, true});
+            vector_push(network->passages,
+                        (struct passage){step->address, step->instruction.target, quantity, index, ELSEWHERE});
 }
 
 static void add_edge_arc(struct network *network, const struct edge *edge)
@@ -160,7 +160,7 @@ static void add_edge_arc(struct network *network, const struct edge *edge)
             add_arc(network, from.end, is_inner ? network->places[edge->to].start : WORLD,
                     MIN(guess_for(network, edge->from), guess_for(network, is_inner ? edge->to : edge->from)) / 2);
     uint64_t source = block_exit(network->graph, &network->graph->blocks.items[edge->from])->address;
-    vector_push(network->passages, (struct passage){source, edge->target, quantity, !is_inner});
+    vector_push(network->passages, (struct passage){source, edge->target, quantity, edge->from, edge->to});
 }
 
 void network_add(struct balance *balance, struct passages *passages, const struct graph *graph)
