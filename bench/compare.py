@@ -4,11 +4,13 @@ Each time is the median of interleaved runs of the whole process, with a warm pa
 size, mapped pages included. The last column compares the two tools' output in a text format.
 """
 import os
+import re
 import shlex
 import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -132,6 +134,7 @@ COMMANDS = {
     **{f"report {option}".strip(): CODE for option in REPORTS},
     **{command: ("gold-short.data", "gold.data") for command in ("show", "show --json")},
 }
+SERIAL_ROWS = ["js-huge", "js-large", "js", "gold", "gold-short", "gold-bolt", "js-cs", "ceph"]
 
 
 def run(command: str, *prefix: str) -> float:
@@ -180,25 +183,46 @@ def measure_command(command: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def seconds_alone(command: str) -> float:
+    """How long the process has just one thread. pgen's other threads last only as long as a parallel loop."""
+    run(f"perf record -q -N -e dummy -o threads.data -- {command}")
+    events = subprocess.getoutput("perf script -i threads.data --show-task-events --ns -F time")
+    threads, alone, before = 0, 0.0, 0.0
+    for now, event in re.findall(r"([\d.]+): PERF_RECORD_(COMM exec|FORK|EXIT)", events):
+        alone += float(now) - before if threads == 1 else 0
+        threads += -1 if event == "EXIT" else 1
+        before = float(now)
+    return alone
+
+
+def measure_serial_share(row: Row) -> str:
+    whole, serial = (statistics.median(seconds_alone(f"{row.ours} -j{jobs}") for _ in range(7)) for jobs in (1, 2))
+    return f"| {row.name} | {whole * 1000:.0f} ms | {serial * 1000:.0f} ms | {serial / whole:.1%} |"
+
+
+def print_table(heading: str, lines: Iterable[str]) -> None:
+    for index, line in enumerate(lines):
+        if index == 0:
+            print(f"\n| {heading} |\n|---|{'--:|' * heading.count('|')}")
+        print(line, flush=True)
+
+
 def main() -> None:
     pgen, corpus, *names = sys.argv[1:]
-    known = [row.name for row in ROWS] + ["commands"]
+    known = [row.name for row in ROWS] + ["commands", "serial"]
     if set(names) - set(known):
         sys.exit("the rows are: " + ", ".join(known))
-    rows = [row for row in ROWS if row.name in (names or known)]
-    cases = [row.case for row in rows] + ["gold", "shapes", "vtables"] * ("commands" in (names or known))
+    names = names or known
+    rows = [row for row in ROWS if row.name in names]
+    serial_rows = [row for row in ROWS if row.name in SERIAL_ROWS and "serial" in names]
+    commands = list(COMMANDS) if "commands" in names else []
+    cases = [row.case for row in rows + serial_rows] + (["gold", "shapes", "vtables"] if commands else [])
     os.environ["PATH"] = f"{Path(pgen).resolve().parent}:{os.environ['PATH']}"
     subprocess.run([HERE / "make-corpus", corpus, *cases], check=True)
     os.chdir(corpus)
-    if rows:
-        print("| Input | pgen | Peer | Times faster | pgen memory | Peer memory | Share | Output |")
-        print("|---|--:|--:|--:|--:|--:|--:|---|")
-    for row in rows:
-        print(measure(row), flush=True)
-    if "commands" in (names or known):
-        print("\n| Command | Small | | Large | |\n|---|--:|--:|--:|--:|")
-        for command in COMMANDS:
-            print(measure_command(command), flush=True)
+    print_table("Input | pgen | Peer | Times faster | pgen memory | Peer memory | Share | Output", map(measure, rows))
+    print_table("Command | Small | Memory | Large | Memory", map(measure_command, commands))
+    print_table("Input | One thread | Serial part | Share", map(measure_serial_share, serial_rows))
 
 
 main()
