@@ -19,7 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         show_recording_json(&text, &inventory);
     }
     struct program *toy = open_toy();
-    CLEANUP(census_free) struct census census = {.wants = {true, true}};
+    bool is_for_flames = size % 2;
+    CLEANUP(census_free) struct census census = {
+        .wants = {.contexts = !is_for_flames, .mispredictions = true, .stacks = is_for_flames}};
     CLEANUP(choice_free) struct choice choice = {0};
     succeeds(choice_check_trace(&recording, NULL));
     if (succeeds(targets_add(&census.targets, toy)) && succeeds(census_add(&census, &recording, &workers)) &&
