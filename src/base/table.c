@@ -48,6 +48,34 @@ void *table_add(struct table *table, const void *key, size_t key_size, size_t sl
     }
 }
 
+ALWAYS_INLINE void *promote(struct table *table, const void *key, size_t key_size, size_t slot_size,
+                            size_t count_offset)
+{
+    size_t hash = table_hash(table, key, key_size);
+    uint64_t *slot = table_probe(table, key, key_size, slot_size, hash);
+    if (!slot)
+        return add(table, key, key_size, slot_size);
+    uint64_t *home = (uint64_t *)(table->slots + (hash & table->mask) * slot_size);
+    if (slot[count_offset / sizeof *slot] <= home[count_offset / sizeof *slot])
+        return slot;
+    for (size_t i = 0; i < slot_size / sizeof *slot; i++) {
+        uint64_t word;
+        memcpy(&word, home + i, sizeof word);
+        memcpy(home + i, slot + i, sizeof word);
+        memcpy(slot + i, &word, sizeof word);
+    }
+    return home;
+}
+
+void *table_promote(struct table *table, const void *key, size_t key_size, size_t slot_size, size_t count_offset)
+{
+    switch (key_size) {
+    case 4: return promote(table, key, 4, slot_size, count_offset);
+    case 16: return promote(table, key, 16, slot_size, count_offset);
+    default: return promote(table, key, key_size, slot_size, count_offset);
+    }
+}
+
 void table_clear(struct table *table)
 {
     if (table->count > 0)

@@ -24,15 +24,28 @@ static inline uint64_t hash_bytes(const void *bytes, size_t size)
     return XXH3_64bits(bytes, size);
 }
 
+ALWAYS_INLINE uint64_t table_key_word(const void *key, size_t offset, size_t key_size)
+{
+    uint64_t word = 0;
+    memcpy(&word, (const char *)key + offset, MIN(sizeof word, key_size - offset));
+    return word;
+}
+
 ALWAYS_INLINE bool table_key_is_zero(const void *key, size_t key_size)
 {
     uint64_t bits = 0;
-    for (size_t i = 0; i < key_size; i += sizeof bits) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)key + i, MIN(sizeof word, key_size - i));
-        bits |= word;
-    }
+    for (size_t i = 0; i < key_size; i += sizeof bits)
+        bits |= table_key_word(key, i, key_size);
     return bits == 0;
+}
+
+/* Word by word, as memcmp() would force a key out of its registers. */
+ALWAYS_INLINE bool table_keys_are_equal(const void *left, const void *right, size_t key_size)
+{
+    uint64_t differences = 0;
+    for (size_t i = 0; i < key_size; i += sizeof differences)
+        differences |= table_key_word(left, i, key_size) ^ table_key_word(right, i, key_size);
+    return differences == 0;
 }
 
 /* Seeded with the size: else copying a table into a smaller one, slot by slot, would pile its keys up in one place. */
@@ -63,7 +76,7 @@ ALWAYS_INLINE void *table_probe(const struct table *table, const void *key, size
         return table->has_zero_key ? table->slots + (table->mask + 1) * slot_size : NULL;
     for (size_t index = hash;; index++) {
         char *slot = table->slots + (index & table->mask) * slot_size;
-        if (__builtin_expect(memcmp(slot, key, key_size) == 0, 1))
+        if (__builtin_expect(table_keys_are_equal(slot, key, key_size), 1))
             return slot;
         if (table_key_is_zero(slot, key_size))
             return NULL;
@@ -92,6 +105,34 @@ __attribute__((returns_nonnull)) void *table_add(struct table *table, const void
             slot_ = table_add(table, &copy_, sizeof copy_, sizeof(type)); \
         } \
         (type *)slot_; \
+    })
+
+/* The slot with a key that is not zero, if that is where its hash puts it; otherwise NULL. */
+ALWAYS_INLINE void *table_probe_home(const struct table *table, const void *key, size_t key_size, size_t slot_size,
+                                     size_t hash)
+{
+    if (__builtin_expect(!table->slots, 0))
+        return NULL;
+    char *slot = table->slots + (hash & table->mask) * slot_size;
+    return __builtin_expect(table_keys_are_equal(slot, key, key_size), 1) ? slot : NULL;
+}
+
+/* Finds or adds a key, and swaps it with the one in its home if it has a higher count. */
+__attribute__((returns_nonnull)) void *table_promote(struct table *table, const void *key, size_t key_size,
+                                                     size_t slot_size, size_t count_offset);
+
+/* table_slot() for the innermost loops, whose slots have a `count` and whose keys are never zero. Of the keys that
+ * collide, the most counted gets the first place, as a second probe is a mispredicted branch. Other slots may move. */
+#define table_counter(table, type, ...) \
+    ({ \
+        typeof(((type *)0)->key) counted_ = __VA_ARGS__; \
+        type *counter_ = table_probe_home(table, &counted_, sizeof counted_, sizeof(type), \
+                                          table_hash(table, &counted_, sizeof counted_)); \
+        if (__builtin_expect(!counter_, 0)) { \
+            typeof(counted_) copy_ = counted_; \
+            counter_ = table_promote(table, &copy_, sizeof copy_, sizeof(type), offsetof(type, count)); \
+        } \
+        counter_; \
     })
 
 /* The used slot after `previous`, or the first if that is NULL. The order means nothing. */

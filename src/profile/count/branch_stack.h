@@ -37,14 +37,15 @@ struct false_entries {
     uint64_t wrong_path, doubled;
 };
 
-/* What else comes of reading a stack. */
-struct branch_notes {
+/* A sample, where its process had the targets, and where what else comes of reading its stack goes. */
+struct branch_reading {
+    const struct sample *sample;
+    struct view view;
     struct false_entries *left_out;
     struct table *misses; /* of trace_slot, for mispredicted branches, with no run; NULL if they are not wanted */
 };
 
 /* Adds each entry to `traces`, a table of trace_slot. */
-void branch_stack_count(struct table *traces, struct branch_notes notes, const struct sample *sample, struct view view);
+__attribute__((nonnull)) void branch_stack_count(struct table *traces, const struct branch_reading *reading);
 /* Only lists the traces, and returns how many. `keys` has room for one for each entry. */
-size_t branch_stack_translate(struct trace_key *keys, struct branch_notes notes, const struct sample *sample,
-                              struct view view);
+size_t branch_stack_translate(struct trace_key *keys, const struct branch_reading *reading);

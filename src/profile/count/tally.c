@@ -81,13 +81,14 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
         if (cursor_left(&sample->callchain) > 0 && job->request.wants.stacks)
             unwinder_add_stack(&event->unwinder, &setting, sample, view);
     }
-    struct branch_notes notes = {&own->left_out, job->request.wants.mispredictions ? &event->misses : NULL};
+    struct branch_reading reading = {sample, view, &own->left_out,
+                                     job->request.wants.mispredictions ? &event->misses : NULL};
     if (job->request.wants.contexts && sample->event->has_user_chains && sample->event->branches == BRANCHES_ALL)
-        unwinder_add(&event->unwinder, &setting, notes, sample, view);
+        unwinder_add(&event->unwinder, &setting, &reading);
     else if (sample->event->branches >= BRANCHES_FILTERED)
-        branch_stack_count(&event->traces, notes, sample, view);
+        branch_stack_count(&event->traces, &reading);
     if (position != OUTSIDE) {
-        struct hit_slot *hit = table_slot(&event->hits, struct hit_slot, position);
+        struct hit_slot *hit = table_counter(&event->hits, struct hit_slot, position);
         hit->count += sample->repeats;
         hit->weight += weight;
     }

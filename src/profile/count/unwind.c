@@ -116,15 +116,12 @@ static uint32_t undo(struct unwinder *unwinder, uint32_t context, struct trace p
     return instruction_is_call(kind) && is_open ? (uint32_t)paths_at(&unwinder->contexts, context).outer : context;
 }
 
-static struct step_slot *add_step(struct unwinder *unwinder, struct trace_key key)
+static struct step_slot *find_step(struct unwinder *unwinder, struct trace_key key)
 {
-    struct step_slot *slot = table_find(&unwinder->steps, struct step_slot, key);
-    if (slot)
-        return slot;
+    struct step_slot *slot = table_counter(&unwinder->steps, struct step_slot, key);
     struct trace positions = trace_key_positions(key);
-    uint32_t branch_context = undo(unwinder, positions.run_context, positions);
-    slot = table_slot(&unwinder->steps, struct step_slot, key);
-    slot->branch_context = branch_context;
+    if (slot->count == 0)
+        slot->branch_context = undo(unwinder, positions.run_context, positions);
     return slot;
 }
 
@@ -153,9 +150,9 @@ void unwinder_flush(struct unwinder *unwinder)
             if (i >= lane->keys.count)
                 continue;
             struct trace_key key = trace_key_in_context(lane->keys.items[i], lane->context);
-            struct step_slot *slot = table_probe(&steps, &key, sizeof key, sizeof *slot, lane->hash);
-            if (__builtin_expect(!slot, 0)) { /* it is new, or the table grew since it was hashed */
-                slot = add_step(unwinder, key);
+            struct step_slot *slot = table_probe_home(&steps, &key, sizeof key, sizeof *slot, lane->hash);
+            if (__builtin_expect(!slot, 0)) {
+                slot = find_step(unwinder, key);
                 steps = unwinder->steps;
             }
             slot->count += lane->repeats;
@@ -254,14 +251,15 @@ void unwinder_add_stack(struct unwinder *unwinder, const struct unwind_setting *
     slot->weight += sample->period * sample->repeats;
 }
 
-void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, struct branch_notes notes,
-                  const struct sample *sample, struct view view)
+void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, const struct branch_reading *reading)
 {
+    const struct sample *sample = reading->sample;
+    struct view view = {reading->view.user, reading->view.kernel};
     struct unwinder_state *state = state_for(unwinder, setting);
     struct lane *lane = &state->lanes[state->lane_count];
     lane->keys.count = 0;
     vector_reserve(&lane->keys, sample->branches.count);
-    lane->keys.count = branch_stack_translate(lane->keys.items, notes, sample, view);
+    lane->keys.count = branch_stack_translate(lane->keys.items, reading);
     if (lane->keys.count == 0)
         return;
     bool is_in_kernel =

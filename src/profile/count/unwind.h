@@ -34,8 +34,8 @@ struct unwind_setting {
 };
 
 /* Samples are unwound several at a time, so finish with unwinder_flush(). */
-void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, struct branch_notes notes,
-                  const struct sample *sample, struct view view);
+void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting,
+                  const struct branch_reading *reading);
 /* Counts only the sample's own instruction, as a step with no branch. */
 void unwinder_add_stack(struct unwinder *unwinder, const struct unwind_setting *setting, const struct sample *sample,
                         struct view view);
