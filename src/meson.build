@@ -116,6 +116,7 @@ sources = files(
   'profile/count/branch_stack.c',
   'profile/count/census.c',
   'profile/count/choice.c',
+  'profile/count/counters.c',
   'profile/count/counts.c',
   'profile/count/counts_file.c',
   'profile/count/extract.c',

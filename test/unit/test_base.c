@@ -48,6 +48,29 @@ TEST(a_table_keeps_every_key_as_it_grows_and_zero_too)
     assert_null(table_find(&table, struct slot, 1));
 }
 
+TEST(counters_keep_their_counts_and_the_hottest_is_found_at_once)
+{
+    struct slot {
+        uint64_t key, count;
+    };
+    enum { KEYS = 50000 };
+    CLEANUP(table_free) struct table table = {0};
+    for (uint64_t key = 1; key <= KEYS; key++)
+        table_counter(&table, struct slot, key)->count++;
+    size_t at_home = 0, right = 0;
+    for (uint64_t key = 1; key <= KEYS; key++) {
+        table_counter(&table, struct slot, key)->count += key;
+        table_counter(&table, struct slot, key)->count++;
+        at_home +=
+            !!table_probe_home(&table, &key, sizeof key, sizeof(struct slot), table_hash(&table, &key, sizeof key));
+    }
+    for (uint64_t key = 1; key <= KEYS; key++)
+        right += table_slot(&table, struct slot, key)->count == key + 2;
+    assert_int_equal(at_home, KEYS);
+    assert_int_equal(right, KEYS);
+    assert_int_equal(table.count, KEYS);
+}
+
 TEST(sorting_is_stable_at_every_size)
 {
     struct item {

@@ -36,66 +36,6 @@ static uint64_t steady_period(struct period_sums periods)
     return variance <= most_deviation * most_deviation ? (uint64_t)(periods.sum / periods.count) : 0;
 }
 
-static void pool_steps(struct pooled_event *pool, struct unwinder *unwinder, uint64_t steady)
-{
-    if (!pool->steps.slots && unwinder->steps.slots) {
-        pool->steps = unwinder->steps;
-        pool->contexts = unwinder->contexts;
-        unwinder->steps = (struct table){0};
-        unwinder->contexts = (struct paths){0};
-        table_each (struct step_slot, step, &pool->steps)
-            step->weight = steady ? step->count * steady : step->weight;
-    }
-    AUTO_FREE uint32_t *renumbered = memory_zeroed(unwinder->contexts.count + 1, sizeof *renumbered);
-    for (size_t number = 1; number <= unwinder->contexts.count; number++) {
-        struct path path = paths_at(&unwinder->contexts, number);
-        renumbered[number] = paths_extend(&pool->contexts, renumbered[path.outer], path.frame);
-    }
-    table_each (struct step_slot, step, &unwinder->steps) {
-        uint32_t context = trace_key_positions(step->key).run_context;
-        struct step_slot sum = {
-            trace_key_in_context(step->key, context == LOST_CONTEXT ? context : renumbered[context]), step->count,
-            steady ? step->count * steady : step->weight,
-            step->branch_context == LOST_CONTEXT ? LOST_CONTEXT : renumbered[step->branch_context]};
-        struct step_slot *slot = table_slot(&pool->steps, struct step_slot, sum.key);
-        sum.count += slot->count;
-        sum.weight += slot->weight;
-        *slot = sum;
-    }
-}
-
-static void pool_traces(struct table *pool, struct table *traces, uint64_t steady)
-{
-    if (!pool->slots) { /* taking over the first table saves filling one like it */
-        *pool = *traces;
-        *traces = (struct table){0};
-        table_each (struct trace_slot, trace, pool)
-            trace->weight = steady ? trace->count * steady : trace->weight;
-    }
-    table_each (struct trace_slot, trace, traces) {
-        struct trace_slot *sum = table_slot(pool, struct trace_slot, trace->key);
-        sum->count += trace->count;
-        sum->weight += steady ? trace->count * steady : trace->weight;
-    }
-}
-
-static void pool_tables(struct pooled_event *pool, struct event_tally *tally, uint64_t steady)
-{
-    pool_traces(&pool->traces, &tally->traces, steady);
-    pool_traces(&pool->misses, &tally->misses, steady);
-    pool_traces(&pool->callers, &tally->callers, steady);
-    pool->data_samples += tally->data_samples;
-    pool_steps(pool, &tally->unwinder, steady);
-    unwinder_free(&tally->unwinder);
-    table_each (struct access_slot, access, &tally->accesses)
-        table_slot(&pool->accesses, struct access_slot, access->key)->count += access->count;
-    table_each (struct hit_slot, hit, &tally->hits) {
-        struct hit_slot *sum = table_slot(&pool->hits, struct hit_slot, hit->key);
-        sum->count += hit->count;
-        sum->weight += steady ? hit->count * steady : hit->weight;
-    }
-}
-
 static void add_share(struct census *census, struct pooled_event *pool, const char *path, uint32_t target,
                       uint64_t count)
 {
@@ -108,15 +48,18 @@ static void pool_tally(struct census *census, const struct tally *tally, const s
 {
     const struct events *events = &tally->recording->events;
     AUTO_FREE size_t *pools = memory_zeroed(events->count, sizeof *pools);
-    for (size_t i = 0; i < events->count; i++) {
-        struct period_sums periods = tally_periods(tally, i);
-        if (periods.count == 0)
+    for (size_t i = 0; tally->events && i < events->count; i++) {
+        struct event_tally *event = &tally->events[i];
+        if (event->periods.count == 0)
             continue;
+        uint64_t period = steady_period(event->periods);
+        if (period > 0)
+            counters_set_period(&event->counters, period);
         pools[i] = pool_of(census, &events->items[i]);
-        census->events.items[pools[i]].samples += periods.count;
-        vector_each (worker, &tally->workers)
-            if (worker->events)
-                pool_tables(&census->events.items[pools[i]], &worker->events[i], steady_period(periods));
+        struct pooled_event *pool = &census->events.items[pools[i]];
+        pool->samples += event->periods.count;
+        pool->data_samples += event->data_samples;
+        counters_absorb(&pool->counters, &event->counters);
     }
     vector_each (worker, &tally->workers) {
         table_each (struct share_slot, share, &worker->shares) {
@@ -213,13 +156,7 @@ struct shares census_shares(const struct census *census, const struct pooled_eve
 void census_release_tables(struct census *census)
 {
     vector_each (event, &census->events) {
-        table_free(&event->traces);
-        table_free(&event->misses);
-        table_free(&event->callers);
-        table_free(&event->hits);
-        table_free(&event->accesses);
-        table_free(&event->steps);
-        paths_free(&event->contexts);
+        counters_free(&event->counters);
         vector_each (counts, &event->by_target)
             counts_free(counts);
         vector_free(&event->by_target);

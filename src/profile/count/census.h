@@ -17,8 +17,8 @@ struct shares {
 struct pooled_event {
     struct event event; /* the first of its kind */
     uint64_t samples, data_samples;
-    struct table traces, misses, callers, steps, hits, accesses, shares;
-    struct paths contexts;           /* of the steps */
+    struct counters counters;
+    struct table shares;
     VECTOR(struct counts) by_target; /* what fleet files add; may be shorter than the targets */
 };
 

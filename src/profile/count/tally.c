@@ -44,8 +44,8 @@ static void count_access(struct event_tally *event, const struct region *data, u
     event->data_samples += sample->repeats;
     data = region_find(data, sample->data_address);
     if (data)
-        table_slot(&event->accesses, struct access_slot, {position, sample->data_address + data->value})->count +=
-            sample->repeats;
+        table_slot(&event->counters.accesses, struct access_slot, {position, sample->data_address + data->value})
+            ->count += sample->repeats;
 }
 
 static void count_caller(struct table *callers, const struct u64_vector *chain, const struct sample *sample,
@@ -64,6 +64,7 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
                          const struct sample *sample, struct view view)
 {
     struct worker_tally *own = &job->tally->workers.items[worker];
+    struct counters *counters = &event->counters;
     uint64_t weight = sample->period * sample->repeats;
     event->periods.count += sample->repeats;
     event->periods.sum += weight;
@@ -73,22 +74,23 @@ static void count_sample(const struct tally_job *job, unsigned worker, struct ev
     struct unwind_setting setting = {job->request.targets, job->tally->recording, worker};
     uint32_t position = view_position(view, sample->ip);
     if (position != OUTSIDE) {
-        table_prefetch(&event->hits, table_hash(&event->hits, &position, sizeof position), sizeof(struct hit_slot));
+        table_prefetch(&counters->hits, table_hash(&counters->hits, &position, sizeof position),
+                       sizeof(struct hit_slot));
         if (cursor_left(&sample->callchain) > 0 && sample->event->branches != BRANCHES_ALL) {
             callchain_read(&own->chain, sample, job->tally->recording, sample->mode == MODE_KERNEL);
-            count_caller(&event->callers, &own->chain, sample, view);
+            count_caller(&counters->callers, &own->chain, sample, view);
         }
         if (cursor_left(&sample->callchain) > 0 && job->request.wants.stacks)
-            unwinder_add_stack(&event->unwinder, &setting, sample, view);
+            unwinder_add_stack(&counters->unwinder, &setting, sample, view);
     }
     struct branch_reading reading = {sample, view, &own->left_out,
-                                     job->request.wants.mispredictions ? &event->misses : NULL};
+                                     job->request.wants.mispredictions ? &counters->misses : NULL};
     if (job->request.wants.contexts && sample->event->has_user_chains && sample->event->branches == BRANCHES_ALL)
-        unwinder_add(&event->unwinder, &setting, &reading);
+        unwinder_add(&counters->unwinder, &setting, &reading);
     else if (sample->event->branches >= BRANCHES_FILTERED)
-        branch_stack_count(&event->traces, &reading);
+        branch_stack_count(&counters->traces, &reading);
     if (position != OUTSIDE) {
-        struct hit_slot *hit = table_counter(&event->hits, struct hit_slot, position);
+        struct hit_slot *hit = table_counter(&counters->hits, struct hit_slot, position);
         hit->count += sample->repeats;
         hit->weight += weight;
     }
@@ -129,8 +131,41 @@ static struct error *tally_part(void *argument, size_t index, unsigned worker)
                          view_position(view, sample.ip), &sample);
     }
     for (size_t i = 0; i < recording->events.count; i++)
-        unwinder_flush(&own->events[i].unwinder);
+        unwinder_flush(&own->events[i].counters.unwinder);
     return scan_close_part(&reader);
+}
+
+struct fold {
+    VECTOR(struct event_tally *) parts;
+    size_t event_count;
+};
+
+static void fold_pair(void *job, size_t index, unsigned worker)
+{
+    (void)worker;
+    const struct fold *fold = job;
+    struct event_tally *sums = fold->parts.items[index], *more = fold->parts.items[fold->parts.count - 1 - index];
+    for (size_t i = 0; i < fold->event_count; i++) {
+        counters_absorb(&sums[i].counters, &more[i].counters);
+        sums[i].data_samples += more[i].data_samples;
+        sums[i].periods.count += more[i].periods.count;
+        sums[i].periods.sum += more[i].periods.sum;
+        sums[i].periods.sum_of_squares += more[i].periods.sum_of_squares;
+    }
+}
+
+/* In pairs, and those in pairs: one by one, adding up would take longer than counting on a large machine. */
+static struct event_tally *add_up_workers(const struct tally *tally, const struct workers *workers)
+{
+    struct fold fold = {.event_count = tally->recording->events.count};
+    vector_each (worker, &tally->workers)
+        if (worker->events)
+            vector_push(&fold.parts, worker->events);
+    for (; fold.parts.count > 1; fold.parts.count -= fold.parts.count / 2)
+        parallel_each(workers, fold.parts.count / 2, fold_pair, &fold);
+    struct event_tally *sums = fold.parts.count > 0 ? fold.parts.items[0] : NULL;
+    vector_free(&fold.parts);
+    return sums;
 }
 
 struct error *tally_recording(struct tally *tally, const struct recording *recording, struct tally_request request,
@@ -143,20 +178,8 @@ struct error *tally_recording(struct tally *tally, const struct recording *recor
     struct error *error = parallel_for(workers, job.scan.parts.count, tally_part, &job);
     tally->damaged_samples = job.scan.damaged_samples;
     scan_end(&job.scan);
+    tally->events = add_up_workers(tally, workers);
     return error;
-}
-
-struct period_sums tally_periods(const struct tally *tally, size_t event)
-{
-    struct period_sums total = {0};
-    vector_each (worker, &tally->workers) {
-        if (!worker->events)
-            continue;
-        total.count += worker->events[event].periods.count;
-        total.sum += worker->events[event].periods.sum;
-        total.sum_of_squares += worker->events[event].periods.sum_of_squares;
-    }
-    return total;
 }
 
 const char *tally_place_name(const struct tally *tally, int64_t place)
@@ -172,14 +195,8 @@ const char *tally_place_name(const struct tally *tally, int64_t place)
 void tally_free(struct tally *tally)
 {
     vector_each (worker, &tally->workers) {
-        for (size_t i = 0; worker->events && i < tally->recording->events.count; i++) {
-            table_free(&worker->events[i].traces);
-            table_free(&worker->events[i].misses);
-            table_free(&worker->events[i].callers);
-            table_free(&worker->events[i].hits);
-            table_free(&worker->events[i].accesses);
-            unwinder_free(&worker->events[i].unwinder);
-        }
+        for (size_t i = 0; worker->events && i < tally->recording->events.count; i++)
+            counters_free(&worker->events[i].counters);
         free(worker->events);
         table_free(&worker->shares);
         vector_free(&worker->chain);

@@ -1,22 +1,10 @@
 /* Counts the samples of one recording, each thread into tables of its own. */
 #pragma once
 
-#include "profile/count/unwind.h"
+#include "profile/count/counters.h"
 
 /* Places that stand in for an object. */
 enum { PLACE_UNMAPPED = -1, PLACE_KERNEL = -2, PLACE_GUEST = -3, PLACE_AS_LINKED = -4 };
-
-struct hit_slot {
-    uint32_t key; /* a position */
-    uint64_t count, weight;
-};
-
-struct access_slot {
-    struct access_key {
-        uint64_t position, address; /* the second with its target above DATA_ADDRESS_BITS */
-    } key;
-    uint64_t count;
-};
 
 /* Where samples fell. */
 struct share_slot {
@@ -33,9 +21,8 @@ struct period_sums {
 };
 
 struct event_tally {
-    struct table traces, misses, callers, hits, accesses;
-    struct unwinder unwinder; /* takes the place of `traces` where there are call chains */
-    uint64_t data_samples;    /* those with a data address */
+    struct counters counters;
+    uint64_t data_samples; /* those with a data address */
     struct period_sums periods;
 };
 
@@ -51,6 +38,7 @@ struct worker_tally {
 struct tally {
     const struct recording *recording;
     ARENA_LIST(struct worker_tally) workers;
+    struct event_tally *events; /* the workers' own, added up; NULL if they read nothing */
     uint64_t damaged_samples;
 };
 
@@ -70,7 +58,6 @@ struct tally_request {
 /* Free the tally even if this fails. */
 MUST_USE struct error *tally_recording(struct tally *tally, const struct recording *recording,
                                        struct tally_request request, struct workers *workers);
-struct period_sums tally_periods(const struct tally *tally, size_t event);
 /* The path of a share's object, or a name in brackets. */
 const char *tally_place_name(const struct tally *tally, int64_t place);
 void tally_free(struct tally *tally);
