@@ -12,59 +12,99 @@ struct loop {
     void *job;
     size_t count;
     atomic_size_t next;
-};
-
-struct worker {
-    struct loop *loop;
-    unsigned number;
-    pthread_t thread;
     struct error *error;
     size_t failed_index;
 };
 
-static void *work(void *argument)
+/* Helper threads last as long as the process. Starting them for each loop is serial work, and Linux often queues a new
+ * thread behind its parent for some milliseconds, while it wakes an old one on an idle CPU. */
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_seats, is_idle;
+    struct loop *loop;
+    unsigned size, busy;
+    unsigned seats; /* how many more helpers may join the loop */
+} crew = {
+    .lock = PTHREAD_MUTEX_INITIALIZER, .has_seats = PTHREAD_COND_INITIALIZER, .is_idle = PTHREAD_COND_INITIALIZER};
+
+static void fail(struct loop *loop, size_t index, struct error *error)
 {
-    struct worker *worker = argument;
-    struct loop *loop = worker->loop;
-    for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
-        worker->error = loop->task(loop->job, index, worker->number);
-        if (worker->error) {
-            worker->failed_index = index;
-            atomic_store(&loop->next, loop->count);
-            break;
-        }
+    atomic_store(&loop->next, loop->count);
+    pthread_mutex_lock(&crew.lock);
+    if (loop->error && loop->failed_index < index) {
+        error_free(error);
+    } else {
+        error_free(loop->error);
+        loop->error = error;
+        loop->failed_index = index;
     }
-    return NULL;
+    pthread_mutex_unlock(&crew.lock);
+}
+
+static void work(struct loop *loop, unsigned worker)
+{
+    for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
+        struct error *error = loop->task(loop->job, index, worker);
+        if (error)
+            fail(loop, index, error);
+    }
+}
+
+static _Noreturn void *help(void *unused)
+{
+    (void)unused;
+    pthread_mutex_lock(&crew.lock);
+    for (;;) {
+        while (crew.seats == 0)
+            pthread_cond_wait(&crew.has_seats, &crew.lock);
+        struct loop *loop = crew.loop;
+        unsigned worker = crew.seats--;
+        crew.busy++;
+        pthread_mutex_unlock(&crew.lock);
+        work(loop, worker);
+        pthread_mutex_lock(&crew.lock);
+        if (--crew.busy == 0)
+            pthread_cond_signal(&crew.is_idle);
+    }
+}
+
+/* If some cannot be started, the others do all the work. */
+static void hire(unsigned size)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    for (pthread_t thread; crew.size < size && pthread_create(&thread, &attributes, help, NULL) == 0;)
+        crew.size++;
+    pthread_attr_destroy(&attributes);
+}
+
+static void work_with_helpers(struct loop *loop, unsigned helpers)
+{
+    pthread_mutex_lock(&crew.lock);
+    crew.loop = loop;
+    crew.seats = helpers;
+    pthread_mutex_unlock(&crew.lock);
+    pthread_cond_broadcast(&crew.has_seats);
+    hire(helpers);
+    work(loop, 0);
+    pthread_mutex_lock(&crew.lock);
+    crew.seats = 0;
+    while (crew.busy > 0)
+        pthread_cond_wait(&crew.is_idle, &crew.lock);
+    crew.loop = NULL;
+    pthread_mutex_unlock(&crew.lock);
 }
 
 struct error *parallel_for(const struct workers *workers, size_t count, parallel_task *task, void *job)
 {
     struct loop loop = {.task = task, .job = job, .count = count};
-    unsigned wanted = (unsigned)MIN(workers->count, count), started = 1;
-    AUTO_FREE struct worker *team = memory_zeroed(wanted, sizeof *team);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    for (; started < wanted; started++) {
-        team[started] = (struct worker){.loop = &loop, .number = started};
-        if (pthread_create(&team[started].thread, &attributes, work, &team[started]) != 0)
-            break; /* those that did start do all the work */
-    }
-    pthread_attr_destroy(&attributes);
-    team[0].loop = &loop;
-    work(&team[0]);
-
-    struct worker *first = &team[0];
-    for (struct worker *worker = team + 1; worker < team + started; worker++) {
-        pthread_join(worker->thread, NULL);
-        if (worker->error && (!first->error || worker->failed_index < first->failed_index)) {
-            error_free(first->error);
-            first = worker;
-        } else {
-            error_free(worker->error);
-        }
-    }
-    return first->error;
+    unsigned wanted = (unsigned)MIN(workers->count, count);
+    if (wanted > 1)
+        work_with_helpers(&loop, wanted - 1);
+    else
+        work(&loop, 0);
+    return loop.error;
 }
 
 struct sure_job {

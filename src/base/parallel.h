@@ -13,7 +13,7 @@ struct workers {
     _Atomic uint64_t bytes_read, bytes_total; /* of recordings, for a progress bar */
 };
 
-/* For loops too short to share, and loops inside a task. */
+/* For loops too short to share. A loop inside a task must use it. */
 extern const struct workers one_worker;
 
 /* `worker` is below workers->count, and no two tasks with the same one run at once. */
