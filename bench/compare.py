@@ -184,13 +184,16 @@ def measure_command(command: str) -> str:
 
 
 def seconds_alone(command: str) -> float:
-    """How long the process has just one thread. pgen's other threads last only as long as a parallel loop."""
-    run(f"perf record -q -N -e dummy -o threads.data -- {command}")
-    events = subprocess.getoutput("perf script -i threads.data --show-task-events --ns -F time")
-    threads, alone, before = 0, 0.0, 0.0
-    for now, event in re.findall(r"([\d.]+): PERF_RECORD_(COMM exec|FORK|EXIT)", events):
-        alone += float(now) - before if threads == 1 else 0
-        threads += -1 if event == "EXIT" else 1
+    """How long no two of the process's threads are running."""
+    run(f"perf record -q -N -e dummy --switch-events -o threads.data -- {command}")
+    events = subprocess.getoutput(
+        "perf script -i threads.data --show-task-events --show-switch-events --ns -F tid,time"
+    )
+    running: set[str] = set()
+    alone, before = 0.0, 0.0
+    for thread, now, event in re.findall(r"(\d+) +([\d.]+): PERF_RECORD_(COMM exec|SWITCH IN|SWITCH OUT|EXIT)", events):
+        alone += float(now) - before if before and len(running) < 2 else 0
+        running = running | {thread} if event in ("COMM exec", "SWITCH IN") else running - {thread}
         before = float(now)
     return alone
 
