@@ -50,6 +50,7 @@ static struct error *run(int count, char **arguments)
 int main(int count, char **arguments)
 {
     memory_on_exhaustion(on_memory_exhausted);
+    memory_heed_address_limit();
     signal(SIGBUS, on_bus_error);
     signal(SIGXFSZ, SIG_IGN); /* so that a write past `ulimit -f` fails like one to a full disk */
     struct error *error = run(count, arguments);

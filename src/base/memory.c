@@ -1,11 +1,13 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 
 static void (*exhaustion_handler)(void) = abort;
 
@@ -18,6 +20,14 @@ void memory_exhausted(void)
 {
     exhaustion_handler();
     abort();
+}
+
+/* glibc reserves 64 MiB of addresses for each thread's heap, so on a large machine those would use up `ulimit -v`. */
+void memory_heed_address_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
 }
 
 static void *checked(void *memory)

@@ -11,6 +11,8 @@
 /* Sets what happens when memory runs out. The handler must not return; the default aborts. */
 void memory_on_exhaustion(void (*handler)(void));
 _Noreturn void memory_exhausted(void);
+/* Call it before any thread starts. */
+void memory_heed_address_limit(void);
 
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *items, size_t count, size_t size);

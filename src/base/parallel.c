@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 
 enum { STACK_SIZE = 2 << 20 };
 
@@ -68,15 +69,24 @@ static _Noreturn void *help(void *unused)
     }
 }
 
-/* If some cannot be started, the others do all the work. */
+/* If some cannot be started, the others do all the work. Helpers take only the signals of their own faults, so that
+ * the main thread can put off the rest. */
 static void hire(unsigned size)
 {
+    if (crew.size >= size)
+        return;
+    sigset_t blocked, previous;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGSEGV);
+    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     for (pthread_t thread; crew.size < size && pthread_create(&thread, &attributes, help, NULL) == 0;)
         crew.size++;
     pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 static void work_with_helpers(struct loop *loop, unsigned helpers)

@@ -1,3 +1,6 @@
+#include <signal.h>
+#include <unistd.h>
+
 #include "base/cursor.h"
 #include "base/interval.h"
 #include "base/names.h"
@@ -144,4 +147,18 @@ TEST(a_parallel_loop_reports_its_first_error)
     assert_string_equal(error->message, "500");
     assert_null(memchr(visited, false, 500));
     error_free(error);
+}
+
+/* Or else Ctrl-C would end the process while it has a temporary file. */
+TEST(helper_threads_leave_a_blocked_signal_waiting)
+{
+    bool visited[500] = {0};
+    assert_null(parallel_for(&(struct workers){.count = 8}, COUNT_OF(visited), fail_from_500, visited));
+    sigset_t termination, previous;
+    sigemptyset(&termination);
+    sigaddset(&termination, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &termination, &previous);
+    kill(getpid(), SIGTERM);
+    assert_int_equal(sigtimedwait(&termination, NULL, &(struct timespec){.tv_sec = 10}), SIGTERM);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }

@@ -1,4 +1,8 @@
 /* Each stated limit has a quick refusal, in little memory; just below it, things work. */
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "elf/dwarf/source_map.h"
 #include "perfdata/event.h"
 #include "support/check.h"
@@ -9,6 +13,33 @@ static void assert_limit(const char *message, unsigned megabytes)
     struct outcome outcome = run("%s %u; pgen -j2 a.data toy", IS_SANITIZED ? ":" : "ulimit -v", megabytes << 10);
     assert_contains(outcome.err, message);
     assert_int_equal(outcome.status, 1);
+}
+
+static void allocate_together(void *barrier, size_t index, unsigned worker)
+{
+    (void)index, (void)worker;
+    AUTO_FREE char *text = memory_printf("something");
+    pthread_barrier_wait(barrier);
+}
+
+static long reserved_megabytes(void)
+{
+    return strtol(run("grep VmSize /proc/%d/status | tr -dc 0-9", getpid()).out, NULL, 10) >> 10;
+}
+
+TEST(under_an_address_limit_threads_reserve_only_their_stacks)
+{
+    enum { THREADS = 8 };
+    struct rlimit limit;
+    assert_int_equal(getrlimit(RLIMIT_AS, &limit), 0);
+    limit.rlim_cur = MIN(limit.rlim_cur, UINT64_C(1) << 60);
+    assert_int_equal(setrlimit(RLIMIT_AS, &limit), 0);
+    memory_heed_address_limit();
+    long before = reserved_megabytes();
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, THREADS);
+    parallel_each(&(struct workers){.count = THREADS}, THREADS, allocate_together, &barrier);
+    assert_in_range(reserved_megabytes() - before, 1, 63);
 }
 
 static void write_both(struct toy toy)
