@@ -15,6 +15,7 @@ static void assert_limit(const char *message, unsigned megabytes)
     assert_int_equal(outcome.status, 1);
 }
 
+#if !IS_SANITIZED /* a sanitizer has a heap of its own */
 static void allocate_together(void *barrier, size_t index, unsigned worker)
 {
     (void)index, (void)worker;
@@ -32,15 +33,16 @@ TEST(under_an_address_limit_threads_reserve_only_their_stacks)
     enum { THREADS = 8 };
     struct rlimit limit;
     assert_int_equal(getrlimit(RLIMIT_AS, &limit), 0);
-    limit.rlim_cur = MIN(limit.rlim_cur, UINT64_C(1) << 60);
-    assert_int_equal(setrlimit(RLIMIT_AS, &limit), 0);
+    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){MIN(limit.rlim_cur, UINT64_C(1) << 60), limit.rlim_max}), 0);
     memory_heed_address_limit();
+    assert_int_equal(setrlimit(RLIMIT_AS, &limit), 0);
     long before = reserved_megabytes();
     pthread_barrier_t barrier;
     pthread_barrier_init(&barrier, NULL, THREADS);
     parallel_each(&(struct workers){.count = THREADS}, THREADS, allocate_together, &barrier);
     assert_in_range(reserved_megabytes() - before, 1, 63);
 }
+#endif
 
 static void write_both(struct toy toy)
 {
