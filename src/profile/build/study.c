@@ -1,6 +1,7 @@
 #include "profile/build/study.h"
 
 #include "profile/build/fit.h"
+#include "profile/model/context_tree.h"
 
 void study_begin(struct study *study, struct program *program, const struct counts *counts,
                  const struct llvm_settings *settings)
@@ -62,15 +63,38 @@ void study_follow_blocks(struct study *study)
     execution_cover(&study->coverage, &study->execution.flat.runs, &reader);
 }
 
+static void want_caller(struct intervals *wanted, struct frame frame)
+{
+    if (!frame.name)
+        intervals_add(wanted, frame.location, frame.location + 1);
+}
+
+/* Callers that a limit on depth cuts off are left out, or the copies inlined in them would sway the pre-inliner. */
+static void want_callers(struct intervals *wanted, const struct study *study)
+{
+    struct context_limits limits = study_address_limits(study);
+    if (!study->uses_probes || limits.depth == UNSET) {
+        vector_each (context, &study->counts->contexts)
+            want_caller(wanted, context->frame);
+        return;
+    }
+    AUTO_VECTOR struct frames frames = {0};
+    for (struct flow rest = study->execution.by_context, part; !flow_is_empty(&rest);) {
+        paths_unfold(&study->counts->contexts, flow_take_context(&rest, &part), &frames);
+        frames_shorten(&frames, limits);
+        vector_each (frame, &frames)
+            want_caller(wanted, *frame);
+    }
+}
+
 struct error *study_read_source(struct study *study)
 {
     if (!study->counts->has_runs)
         study_follow_blocks(study);
     const struct llvm_settings *settings = study->settings;
     AUTO_VECTOR struct intervals wanted = {0};
-    vector_each (context, &study->counts->contexts)
-        if (!context->frame.name && study->counts->has_contexts)
-            intervals_add(&wanted, context->frame.location, context->frame.location + 1);
+    if (study->counts->has_contexts)
+        want_callers(&wanted, study);
     vector_each (load, &study->vtable_loads)
         intervals_add(&wanted, load->instruction, load->instruction + 1);
     struct catalog_request request = {
