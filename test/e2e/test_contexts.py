@@ -11,6 +11,8 @@ UNNESTED = "--gen-cs-nested-profile=0"
 RAW = f"{UNNESTED} --csspgo-preinliner=0 --csprof-merge-cold-context=0"
 FILTER = f"python3 {Path(__file__).resolve().parent}/peer_script.py app"
 NO_RECURSION = "-DFIBONACCI_MASK=0"  # on which the peer loses counts
+# Duktape's runs vary, and in some the pre-inliner meets its size limit between two equally good calls.
+UNLIMITED = "--sample-profile-inline-limit-min=9999999 --sample-profile-inline-limit-max=9999999"
 
 
 def with_chains(build, arguments="", period=211):
@@ -73,7 +75,16 @@ class Contexts(Case):
     @cases(OPTIONS)
     def equal_on_duktape(self, options):
         self.use(duktape())
-        self.check(options)
+        self.check(f"{options} {UNLIMITED}")
+
+    def test_the_size_limit_cuts_the_same_calls_but_for_ties(self):
+        def inlined(tool, options=""):
+            profile = tool(f"--perfscript=app.script --binary=app {UNNESTED} {options}")
+            return set(re.findall(r"(?m)^\[(.* @ .*)\]", profile))
+
+        self.use(duktape())
+        ours, theirs = inlined(self.pgen), inlined(self.peer)
+        self.assertLess(len(ours ^ theirs), len(inlined(self.pgen, UNLIMITED) ^ theirs) / 10)
 
     @cases(
         {
@@ -89,7 +100,7 @@ class Contexts(Case):
         self.use(duktape())
         shown = []
         for tool in (PGEN, "llvm-profgen-22"):
-            self.run_here(f"{tool} --perfscript=app.script --binary=app {options} -o out.prof")
+            self.run_here(f"{tool} --perfscript=app.script --binary=app {options} {UNLIMITED} -o out.prof")
             show = "llvm-profdata-22 show --sample out.prof --detailed-summary"
             show += " --show-prof-sym-list" if "symbol-list" in options else ""
             text = "llvm-profdata-22 merge --sample --text out.prof -o -"
