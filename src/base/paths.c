@@ -25,6 +25,18 @@ uint32_t paths_add(struct paths *paths, const struct frames *frames)
     return path;
 }
 
+uint32_t *paths_add_all(struct paths *paths, const struct paths *more, struct names *names)
+{
+    uint32_t *renumbered = memory_zeroed(more->count + 1, sizeof *renumbered);
+    for (size_t number = 1; number <= more->count; number++) {
+        struct path path = paths_at(more, number);
+        if (path.frame.name)
+            path.frame.name = names_intern(names, path.frame.name, strlen(path.frame.name));
+        renumbered[number] = paths_extend(paths, renumbered[path.outer], path.frame);
+    }
+    return renumbered;
+}
+
 void paths_unfold(const struct paths *paths, uint64_t path, struct frames *frames)
 {
     for (frames->count = 0; path != EMPTY_PATH; path = paths_at(paths, path).outer)

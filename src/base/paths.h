@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/names.h"
 #include "base/table.h"
 
 enum { EMPTY_PATH = 0 };
@@ -60,6 +61,8 @@ static inline struct path paths_at(const struct paths *paths, uint64_t path)
 
 uint32_t paths_extend(struct paths *paths, uint64_t outer, struct frame frame);
 uint32_t paths_add(struct paths *paths, const struct frames *frames);
+/* Adds every path of `more`, with any names interned in `names`. Returns their new numbers by their old; free it. */
+uint32_t *paths_add_all(struct paths *paths, const struct paths *more, struct names *names);
 /* Replaces the contents of `frames`. */
 void paths_unfold(const struct paths *paths, uint64_t path, struct frames *frames);
 void paths_free(struct paths *paths);

@@ -49,6 +49,7 @@ ALWAYS_INLINE size_t read_in(const struct branch_reading *reading, struct table 
                              const struct region *only_window)
 {
     const struct sample *sample = reading->sample;
+    /* Field by field: a wider load of what was just stored would stall the CPU. */
     const struct view view = {reading->view.user, reading->view.kernel};
     const struct branch_stack stack = sample->branches;
     const uint64_t rare_flags = BRANCH_WRONG_PATH | (reading->misses ? BRANCH_MISPREDICTED : 0);

@@ -14,11 +14,8 @@
 /* Each thread numbers its contexts in its own way. */
 static void add_steps(struct unwinder *sums, const struct unwinder *more)
 {
-    AUTO_FREE uint32_t *renumbered = memory_zeroed(more->contexts.count + 1, sizeof *renumbered);
-    for (size_t number = 1; number <= more->contexts.count; number++) {
-        struct path path = paths_at(&more->contexts, number);
-        renumbered[number] = paths_extend(&sums->contexts, renumbered[path.outer], path.frame);
-    }
+    AUTO_FREE uint32_t *renumbered =
+        paths_add_all(&sums->contexts, &more->contexts, NULL); /* positions have no names */
     table_each (struct step_slot, step, &more->steps) {
         uint32_t context = trace_key_positions(step->key).run_context;
         struct step_slot *sum =

@@ -19,13 +19,7 @@ void counts_merge(struct counts *counts)
 
 void counts_add(struct counts *counts, const struct counts *more)
 {
-    AUTO_FREE uint32_t *renumbered = memory_zeroed(more->contexts.count + 1, sizeof *renumbered);
-    for (size_t number = 1; number <= more->contexts.count; number++) {
-        struct path path = paths_at(&more->contexts, number);
-        if (path.frame.name)
-            path.frame.name = names_intern(&counts->names, path.frame.name, strlen(path.frame.name));
-        renumbered[number] = paths_extend(&counts->contexts, renumbered[path.outer], path.frame);
-    }
+    AUTO_FREE uint32_t *renumbered = paths_add_all(&counts->contexts, &more->contexts, &counts->names);
     vector_each (trace, &more->traces) {
         vector_push(&counts->traces, *trace);
         vector_last(&counts->traces)->branch_context = renumbered[trace->branch_context];

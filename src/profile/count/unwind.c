@@ -254,7 +254,7 @@ void unwinder_add_stack(struct unwinder *unwinder, const struct unwind_setting *
 void unwinder_add(struct unwinder *unwinder, const struct unwind_setting *setting, const struct branch_reading *reading)
 {
     const struct sample *sample = reading->sample;
-    struct view view = {reading->view.user, reading->view.kernel};
+    struct view view = reading->view;
     struct unwinder_state *state = state_for(unwinder, setting);
     struct lane *lane = &state->lanes[state->lane_count];
     lane->keys.count = 0;
