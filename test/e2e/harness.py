@@ -9,6 +9,7 @@ import sys
 import tempfile
 import traceback
 import unittest
+from itertools import zip_longest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -98,9 +99,8 @@ class Case(unittest.TestCase):
 
     def assert_same(self, ours, theirs):
         self.assertTrue(theirs, "the expected profile is empty")
-        for number, (our_line, their_line) in enumerate(zip(ours.splitlines(), theirs.splitlines()), 1):
+        for number, (our_line, their_line) in enumerate(zip_longest(ours.split("\n"), theirs.split("\n")), 1):
             self.assertEqual(our_line, their_line, f"on line {number}")
-        self.assertEqual(len(ours), len(theirs))
 
     def assert_refused(self, arguments, *parts):
         before = set(self.folder.iterdir())

@@ -5,6 +5,7 @@ from harness import CLANG, DUKTAPE, INDEX, PGEN, PROGRAMS, VECTORS, WORKLOADS, C
 
 LLD = f"{CLANG} -g -fuse-ld=lld"
 LLD_CXX = LLD.replace("clang-22", "clang++-22")
+RUST = f"rustc -O -g {PROGRAMS}/words.rs -o app"
 BUILDS = {
     "vectorized_c": f"{LLD} -O3 -march=x86-64-v3 {VECTORS} -o app",
     "gnu_ld": f"{CLANG} -g {VECTORS} -o app",
@@ -22,7 +23,7 @@ BUILDS = {
     "gcc_cxx": f"g++ -O2 -g {INDEX} -o app",
     "gcc_cxx_unoptimized": f"g++ -g {INDEX} -o app",
     "gcc_cxx_lto": f"g++ -O2 -g -flto {INDEX} -o app",
-    "rust": f"rustc -O -g {PROGRAMS}/words.rs -o app",
+    "rust_with_nothing_discarded": f"{RUST} -Clink-arg=-Wl,--no-gc-sections",
 }
 
 
@@ -37,6 +38,14 @@ class Peer(Case):
     def equal_on(self, build):
         self.use(recorded(build))
         self.check_both_formats()
+
+    def test_rust_differs_only_by_the_discarded_code_that_the_peer_makes_a_caller(self):
+        """The peer looks up callers in libraries at address 1. With a period of 31, it meets every such call."""
+        self.use(recorded(RUST, options="branches=31"))
+        discarded = self.run_here("llvm-symbolizer-22 --no-demangle --obj=app 1").stdout.strip().splitlines()[-2]
+        theirs, removed = re.subn(rf"(?m)^{re.escape(discarded)}:0:0\n( .*\n)*", "", self.peer())
+        self.assertEqual(removed, 1)
+        self.assert_same(self.pgen(), theirs)
 
     def test_duktape_on_any_number_of_threads_and_back_into_clang(self):
         self.use(
