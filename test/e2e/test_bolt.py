@@ -22,9 +22,7 @@ def density(text):
 
 class Bolt(Case):
     def records(self, name):
-        """The simulator reports an instruction that crosses a page as a branch to itself, which perf2bolt keeps."""
-        lines = (self.folder / name).read_text().splitlines()
-        return "\n".join(sorted(line for line in lines if line.split()[:3] != line.split()[3:6]))
+        return "\n".join(sorted((self.folder / name).read_text().splitlines()))
 
     def compare(self, peer_options):
         ours = self.run_here(f"{PGEN} app.data app --format=bolt --show-density").stdout
