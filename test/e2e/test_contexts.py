@@ -15,12 +15,12 @@ NO_RECURSION = "-DFIBONACCI_MASK=0"  # on which the peer loses counts
 UNLIMITED = "--sample-profile-inline-limit-min=9999999 --sample-profile-inline-limit-max=9999999"
 
 
-def with_chains(build, arguments="", period=211):
+def with_chains(build, arguments="", period=211, options=""):
     """app.script lacks the samples that the peer would drop."""
     need("qemu-x86_64", "llvm-objdump-22")
     return prepared(
         f"{build} -o app",
-        f"{SIMPMU} out=app.data branches={period} callchain=on -- ./app {arguments}",
+        f"{SIMPMU} out=app.data branches={period} callchain=on {options} -- ./app {arguments}",
         f"{SIMPMU.parent}/to-perfscript app.data | tee whole.script | {FILTER} >app.script",
     )
 
@@ -85,6 +85,19 @@ class Contexts(Case):
         self.use(duktape())
         ours, theirs = inlined(self.pgen), inlined(self.peer)
         self.assertLess(len(ours ^ theirs), len(inlined(self.pgen, UNLIMITED) ^ theirs) / 10)
+
+    @cases({"cut_off": (1, "[leaf]"), "kept": (2, "[middle:2 @ leaf]")})
+    def only_callers_within_the_depth_sway_the_pre_inliner(self, depth, context):
+        """Sampling starts and ends within busy(), so that outer() is never seen to run."""
+        build = f"clang-22 {BY_PROBE} -fno-unique-internal-linkage-names -static {PROGRAMS}/cut_off.c"
+        self.use(with_chains(build, period=100003, options="samples=5"))
+        options = (
+            f"{UNNESTED} --csprof-max-context-depth=2 --csprof-max-unsymbolized-context-depth={depth} "
+            "--sample-profile-hot-inline-threshold=0 --sample-profile-cold-inline-threshold=30 "
+            "--csspgo-preinliner-multiplier-for-previous-inlining=1"
+        )
+        self.check(options)
+        self.assertIn(context, self.pgen(f"app.data app {options}"))
 
     @cases(
         {
