@@ -1,6 +1,7 @@
 """pgen report on real programs, and its page in a real browser."""
 import html
 import json
+import os
 import re
 
 from harness import CLANG, DUKTAPE, PGEN, PROGRAMS, SIMPMU, WORKLOADS, Case, main, recorded
@@ -92,7 +93,8 @@ class Report(Case):
         page = self.run_here(f"{PGEN} report app.data app --html=-").stdout
         self.assertNotRegex(page, r"https?:|url\(|@import")
         (self.folder / "page.html").write_text(page.replace("</body>", f"<script>{VISITOR}</script></body>"))
-        browser = "chromium --headless --no-sandbox --disable-background-networking --user-data-dir=browser"
+        browser = "chromium --headless --disable-background-networking --user-data-dir=browser"
+        browser += " --no-sandbox" if os.geteuid() == 0 else ""  # it does not start as root otherwise
         result = self.run_here(f"{browser} --window-size=1400,900 --enable-logging=stderr --dump-dom page.html")
         self.assertEqual(re.findall("CONSOLE.*", result.stderr), [])
         seen = json.loads(html.unescape(re.search(r"<pre>(.*)</pre>", result.stdout)[1]))
