@@ -1,6 +1,6 @@
 #include "disasm/graph.h"
 
-enum mark { IS_STEP = 1, IS_TARGET = 2, IS_ENTRY = 4, IS_LANDING_PAD = 8 };
+enum mark { IS_STEP = 1, IS_TARGET = 2, IS_ENTRY = 4, IS_LANDING_PAD = 8, IS_CASE = 16, IS_SEEN = 32 };
 /* Damaged code could share one table among any number of jumps. */
 enum { TABLE_ENTRIES_PER_BYTE = 16 };
 
@@ -71,13 +71,15 @@ static void read_table(struct graph_builder *builder, struct indirect_jump *jump
         entry = table->is_signed ? (uint64_t)((int64_t)(entry << unused_bits) >> unused_bits) : entry;
         uint64_t target = table->base + (entry << table->shift);
         builder->entries_left--;
-        if (!entries.failed && (mark(builder, target, IS_TARGET) || note_cold_part(builder, target)))
+        if (!entries.failed && (mark(builder, target, IS_CASE) || note_cold_part(builder, target)))
             vector_push(&builder->cases, (struct case_target){jump->address, target});
         else if (entries.failed || target != builder->request->extent.end)
             break;
     }
     if (table->entry_count == 0)
         table->kind = JUMP_FROM_ANYWHERE;
+    else
+        mark(builder, table->base, IS_TARGET); /* on AArch64, an instruction names the case that entries count from */
 }
 
 static void read_tables(struct graph_builder *builder)
@@ -107,7 +109,7 @@ static void mark_starts(const struct graph_builder *builder)
         if (!mark(builder, *address, IS_TARGET | IS_LANDING_PAD))
             note_cold_part(builder, *address);
     vector_each (address, &request->seen_targets)
-        mark(builder, *address, IS_TARGET);
+        mark(builder, *address, IS_SEEN);
     vector_each (step, &builder->graph->steps)
         if (instruction_is_direct(step->instruction.kind) && !note_cold_part(builder, step->instruction.target) &&
             step->instruction.kind != INSTRUCTION_CALL)
@@ -136,11 +138,13 @@ static void cut_into_blocks(const struct graph_builder *builder)
     size_t next_case = 0;
     vector_each (step, &graph->steps) {
         unsigned marks = builder->marks[step->address - builder->request->extent.start];
-        if ((marks & IS_TARGET) || instruction_ends_block(step[-1].instruction.kind))
+        bool is_target = marks & (IS_TARGET | IS_CASE | IS_SEEN);
+        if (is_target || instruction_ends_block(step[-1].instruction.kind))
             vector_push(&graph->blocks, (struct block){.start = step->address,
                                                        .first_step = (uint32_t)(step - graph->steps.items),
                                                        .first_target = (uint32_t)graph->targets.count,
-                                                       .is_target = marks & IS_TARGET,
+                                                       .is_target = is_target,
+                                                       .is_only_case = (marks & IS_CASE) && !(marks & IS_TARGET),
                                                        .is_entry = marks & IS_ENTRY,
                                                        .is_landing_pad = marks & IS_LANDING_PAD});
         if (instruction_is_direct_jump(step->instruction.kind))

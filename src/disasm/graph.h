@@ -11,6 +11,7 @@ struct block {
     uint32_t first_step, step_count;
     uint32_t first_target, target_count; /* where its last instruction jumps to, here or elsewhere */
     bool is_target;                      /* it would start a block even if the one before did not end */
+    bool is_only_case;                   /* a target that only a jump table names */
     bool is_entry, is_landing_pad;
 };
 

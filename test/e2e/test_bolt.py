@@ -46,6 +46,18 @@ class Bolt(Case):
         self.use(recorded(build, arguments=arguments, options="branches=1009" if arguments else "branches=101"))
         self.compare("")
 
+    @cases({"x86": "", "aarch64": "--target=aarch64-linux-gnu"})
+    def equal_on_cases_that_fall_into_each_other_on(self, target):
+        """BOLT reads no jump table on AArch64, so there the cases are one block."""
+        steps = "".join(f"case {n}: sum = sum * 3 + {n};" for n in range(20))
+        (self.folder / "a.c").write_text(
+            f"volatile unsigned sum; __attribute__((noinline)) void run(int n) {{ switch (n) {{ {steps} }} }}"
+            "int main(void) { for (int i = 0; i < 30000; i++) run(i % 23); }"
+        )
+        self.run_here(f"{CLANG} {target} a.c -o app")
+        self.run_here(f"{SIMPMU} out=app.data branches=101 -- ./app")
+        self.compare("")
+
     def test_equal_on_timer_samples(self):
         self.use(recorded(BUILDS["gcc_switches_without_pie"][0], arguments=SCRIPT, options="branches=1009"))
         perf = f"perf record -q -N -e cpu-clock:u -c 100000 -o app.data ./app {WORKLOADS}/mix.js 60"

@@ -10,17 +10,20 @@ struct traffic_builder {
     struct code_reader reader;
 };
 
-/* A conditional jump and a plain one right after it are one block with two successors. */
-static bool continues_previous(const struct routine *routine, const struct block *block)
+/* A conditional jump and a plain one right after it are one block with two successors. A case starts no block for a
+ * consumer that has not read its table. */
+static bool continues_previous(const struct routine *routine, enum standing standing, const struct block *block)
 {
     const struct graph *graph = &routine->graph;
-    if (block == graph->blocks.items + graph->blocks.count || block->is_target || block->step_count > 1)
+    if (block == graph->blocks.items + graph->blocks.count ||
+        (block->is_target && !(block->is_only_case && standing == ROUTINE_HAS_NO_CASES)))
         return false;
     struct instruction first = block_exit(graph, block - 1)->instruction,
                        second = block_exit(graph, block)->instruction;
     struct interval extent = {routine->start, routine->start + routine->size};
-    return first.kind == INSTRUCTION_CONDITIONAL && second.kind == INSTRUCTION_JUMP &&
-           interval_holds(extent, first.target) && interval_holds(extent, second.target);
+    return !instruction_ends_block(first.kind) ||
+           (first.kind == INSTRUCTION_CONDITIONAL && block->step_count == 1 && second.kind == INSTRUCTION_JUMP &&
+            interval_holds(extent, first.target) && interval_holds(extent, second.target));
 }
 
 static void add_hit(struct traffic *traffic, const struct hit *hit)
@@ -32,8 +35,8 @@ static void add_hit(struct traffic *traffic, const struct hit *hit)
     load->weight += hit->count;
     const struct block *block = vector_covering(&routine->graph.blocks, hit->address);
     if (block)
-        load->executed_bytes += hit->count * (block[continues_previous(routine, block + 1)].end -
-                                              block[-continues_previous(routine, block)].start);
+        load->executed_bytes += hit->count * (block[continues_previous(routine, load->standing, block + 1)].end -
+                                              block[-continues_previous(routine, load->standing, block)].start);
 }
 
 static bool follows_call(const struct graph *graph, const struct step *step)
@@ -63,7 +66,8 @@ static bool is_real_branch(struct traffic_builder *builder, const struct trace *
             (block->start == trace->target && (block->is_entry || block->is_landing_pad)));
 }
 
-static void add_fall_throughs(struct traffic_builder *builder, const struct routine *routine, const struct trace *trace)
+static void add_fall_throughs(struct traffic_builder *builder, const struct routine *routine, enum standing standing,
+                              const struct trace *trace)
 {
     const struct graph *graph = &routine->graph;
     const struct block *first = vector_covering(&graph->blocks, trace->target);
@@ -81,7 +85,7 @@ static void add_fall_throughs(struct traffic_builder *builder, const struct rout
          !(first->is_entry || first->is_landing_pad)))
         first--;
     for (const struct block *block = first; block < last; block++)
-        if (!continues_previous(routine, block + 1))
+        if (!continues_previous(routine, standing, block + 1))
             vector_push(&builder->traffic->transfers,
                         (struct transfer){block_exit(graph, block)->address, block->end, trace->count, 0});
 }
@@ -94,10 +98,10 @@ static void add_trace(struct traffic_builder *builder, const struct trace *trace
     const struct routine *routine = vector_covering(&traffic->routines, trace->target);
     if (!routine || trace->end < trace->target || trace->end >= routine->end)
         return;
-    size_t index = (size_t)(routine - traffic->routines.items);
-    traffic->loads[index].executed_bytes += trace->count * (trace->end - trace->target);
-    if (traffic->loads[index].standing != ROUTINE_HAS_NO_BLOCKS)
-        add_fall_throughs(builder, routine, trace);
+    struct routine_load *load = &traffic->loads[routine - traffic->routines.items];
+    load->executed_bytes += trace->count * (trace->end - trace->target);
+    if (load->standing != ROUTINE_HAS_NO_BLOCKS)
+        add_fall_throughs(builder, routine, load->standing, trace);
 }
 
 static void add_traces(struct traffic_builder *builder, const struct counts *counts)

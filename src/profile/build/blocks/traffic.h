@@ -10,7 +10,8 @@ struct transfer {
     uint64_t count, misses;
 };
 
-enum standing { ROUTINE_COUNTS, ROUTINE_HAS_NO_DENSITY, ROUTINE_HAS_NO_BLOCKS };
+/* What the consumer makes of a routine. Each loses what the one before it loses, and more. */
+enum standing { ROUTINE_COUNTS, ROUTINE_HAS_NO_DENSITY, ROUTINE_HAS_NO_CASES, ROUTINE_HAS_NO_BLOCKS };
 
 struct routine_load {
     uint64_t executed_bytes;

@@ -25,11 +25,14 @@ static enum standing judge(const struct program *program, const struct routine *
     bool has_relocations = binary_has_relocations(&program->binary), is_x86 = program->code.machine == EM_X86_64;
     if (!has_relocations && (routine->is_cold_part || graph->cold_parts.count > 0))
         return ROUTINE_HAS_NO_BLOCKS;
-    vector_each (jump, &graph->indirect_jumps)
-        if (is_x86 ? !has_relocations && !is_understood(program, graph, jump)
-                   : jump->source.kind == JUMP_FROM_TABLE || !is_understood(program, graph, jump))
-            return ROUTINE_HAS_NO_DENSITY;
-    return ROUTINE_COUNTS;
+    enum standing standing = ROUTINE_COUNTS;
+    vector_each (jump, &graph->indirect_jumps) {
+        if (!is_x86 && jump->source.kind == JUMP_FROM_TABLE)
+            return ROUTINE_HAS_NO_CASES;
+        if (!(is_x86 && has_relocations) && !is_understood(program, graph, jump))
+            standing = ROUTINE_HAS_NO_DENSITY;
+    }
+    return standing;
 }
 
 struct traffic_rules bolt_traffic_rules(const struct program *program)
