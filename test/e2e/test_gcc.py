@@ -48,8 +48,11 @@ class Gcc(Case):
         self.use(recorded(f"g++ -O2 -g {INDEX} -o app"))
         self.run_here(f"{PGEN} app.data app")
         names = set(re.findall(rb"_Z[\w.]+", (self.folder / "app.afdo").read_bytes()))
-        hot = self.run_here(f"{PGEN} app.data app --format=order -o -").stdout.split()
-        self.assertLessEqual({name.split(".")[0].encode() for name in hot if name.startswith("_Z")}, names)
+        order = self.run_here(f"{PGEN} app.data app --format=order -o -").stdout.split()
+        # The destructors run once, at exit. A sample may catch only their return, which counts for no line.
+        hot = [name for name in order if name.startswith("_Z") and not name.endswith("D2Ev")]
+        self.assertTrue([name for name in hot if "." in name])
+        self.assertLessEqual({name.split(".")[0].encode() for name in hot}, names)
         self.assertFalse([name for name in names if b"." in name])
         self.assertIn("(auto FDO", self.compile(f"g++ {PROGRAMS}/index_more.cpp")[1])
 
